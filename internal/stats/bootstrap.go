@@ -1,0 +1,161 @@
+package stats
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+)
+
+const (
+	// minGroups is the fewest groups that are resampled as wholes. Uneven groups count for less,
+	// by Kish's effective number, (Σn)²/Σn².
+	minGroups = 10
+	// workLimit caps the additions of one bootstrap, at about half a second.
+	workLimit = 400_000_000
+	// minResamples is enough for a standard error (Efron and Tibshirani, 1993, section 6.4).
+	minResamples = 200
+)
+
+// cell is an amount to add to one place in a tally.
+type cell struct {
+	at     int
+	amount float64
+}
+
+// model is a set of statistics that depend on the items only through a tally, a vector of sums.
+// A resample therefore costs as much as its distinct patterns, however many items share them.
+// The first cell of a tally counts its items.
+type model interface {
+	size() int
+	// cells appends what one item of a pattern adds to the tally.
+	cells(dst []cell, pattern int) []cell
+	// measure appends the statistics, in the same order for every tally.
+	measure(dst []ratio, tally []float64) []ratio
+}
+
+// batch is some identical items of one group.
+type batch struct{ pattern, group, count int }
+
+// unit is what a resample draws: an item, a group or a block. It stands for count identical ones.
+type unit struct {
+	batches []batch
+	count   int
+	cells   []cell
+}
+
+func tallyOf(m model, batches []batch) []float64 {
+	tally := make([]float64, m.size())
+	var cells []cell
+	for _, b := range batches {
+		cells = m.cells(cells[:0], b.pattern)
+		add(tally, cells, float64(b.count))
+	}
+	return tally
+}
+
+func add(tally []float64, cells []cell, times float64) {
+	for _, c := range cells {
+		tally[c.at] += times * c.amount
+	}
+}
+
+// batchesOf gives rows an order that depends only on what they hold, so that a seed gives the same
+// intervals however the rows arrive. It sorts rows, whose indexes then number the patterns.
+func batchesOf[T any](rows []T, compare func(a, b T) int, place func(T) (group, count int)) []batch {
+	slices.SortFunc(rows, compare)
+	batches := make([]batch, len(rows))
+	pattern := 0
+	for i, row := range rows {
+		if compare(rows[pattern], row) != 0 {
+			pattern = i
+		}
+		group, count := place(row)
+		batches[i] = batch{pattern, group, count}
+	}
+	return batches
+}
+
+// itemUnits makes a unit of each distinct pattern. The batches must be in order of pattern.
+func itemUnits(batches []batch) []unit {
+	var units []unit
+	for i, b := range batches {
+		if i == 0 || b.pattern != batches[i-1].pattern {
+			units = append(units, unit{batches: []batch{{pattern: b.pattern, count: 1}}})
+		}
+		units[len(units)-1].count += b.count
+	}
+	return units
+}
+
+func groupUnits(batches []batch) []unit {
+	byGroup := map[int][]batch{}
+	for _, b := range batches {
+		members := byGroup[b.group]
+		if last := len(members) - 1; last >= 0 && members[last].pattern == b.pattern {
+			members[last].count += b.count
+		} else {
+			byGroup[b.group] = append(members, b)
+		}
+	}
+	units := make([]unit, 0, len(byGroup))
+	for _, members := range byGroup {
+		units = append(units, unit{batches: members, count: 1})
+	}
+	slices.SortFunc(units, func(a, b unit) int { return cmp.Compare(a.batches[0].group, b.batches[0].group) })
+	return units
+}
+
+// measured gives a model's figures, with intervals if resamples is above 0, and says how those were
+// made. A figure whose own items lie in too few groups, as one pair of coders' may, uses the items.
+func measured(m model, batches []batch, resamples int, seed uint64) (figures []Figure, method string) {
+	tally := tallyOf(m, batches)
+	ratios := m.measure(nil, tally)
+	figures = make([]Figure, len(ratios))
+	var waiting []int
+	for i, r := range ratios {
+		if figures[i] = r.figure(tally); r.defined() && figures[i].N > 1 {
+			waiting = append(waiting, i)
+		}
+	}
+	if resamples <= 0 {
+		return figures, "Intervals were not computed."
+	}
+	if len(waiting) == 0 {
+		return figures, "There are too few items for intervals."
+	}
+	rng := rand.New(rand.NewPCG(seed, 0))
+	// settle gives an interval to each waiting figure that has enough units behind it.
+	settle := func(s *resampler, enough float64) (settled bool) {
+		var variances []float64
+		waiting = slices.DeleteFunc(waiting, func(i int) bool {
+			r := ratios[i]
+			units := s.effective(r.basis)
+			if units < enough {
+				return false
+			}
+			if variances == nil {
+				variances = s.variances(ratios)
+			}
+			variance := variances[i] * units / max(units-1, 1)
+			figures[i] = figures[i].between(r.interval(variance, units, tally[r.basis]))
+			return true
+		})
+		return variances != nil
+	}
+	if groups := groupUnits(batches); len(groups) >= minGroups {
+		if s := newResampler(m, groups, resamples, rng); settle(s, minGroups) {
+			method = fmt.Sprintf("95%% intervals come from %s.", s.describe("groups"))
+		}
+	}
+	if len(waiting) == 0 {
+		return figures, method
+	}
+	s := newResampler(m, itemUnits(batches), resamples, rng)
+	settle(s, 0)
+	if method != "" {
+		return figures, fmt.Sprintf("%s Figures whose items lie in too few groups use %s.", method, s.describe("items"))
+	}
+	return figures, fmt.Sprintf("95%% intervals come from %s. Resampling whole groups takes at least %d of similar size.",
+		s.describe("items"), minGroups)
+}

@@ -1,0 +1,232 @@
+package stats
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	noOverlap = "No item has answers from two coders."
+	oneCode   = "Only one code was used, so agreement cannot be told from chance."
+	unordered = "The codes have no order."
+)
+
+// coefficients is the model behind Agreement. Its tally holds whole numbers, so sums are exact:
+//
+//	items; a cell that stays 0
+//	for each number r of answers in a row:  items; r_k for each category; r_k(r − r_k) for each category
+//	for each pair with shared items:        items; disagreements; distance; A's categories; B's categories
+//
+// where r_k is the number of the row's answers in category k.
+type coefficients struct {
+	Table
+	distance   [][]float64 // nil unless the categories are ordered
+	used       float64     // the categories in use
+	length     int
+	bySize     []int // where the cells for rows of r answers start; 0 if there is no such row
+	byPair     []int // the same for each of Agreement.Pairs
+	shared     []int // byPair without its zeros
+	incomplete string
+
+	// Scratch space.
+	votes, values, shares, splits []float64
+	kappas, weighted, ofPairs     []ratio
+}
+
+const emptyCell = 1
+
+func newCoefficients(t Table, counts Agreement, distance func(a, b int) float64) *coefficients {
+	k := t.Categories
+	if t.Raters == 0 {
+		t.Raters = t.Coders
+	}
+	c := &coefficients{
+		Table: t, length: emptyCell + 1,
+		bySize: make([]int, max(t.Coders, t.Raters)+1), byPair: make([]int, len(counts.Pairs)),
+		incomplete: fmt.Sprintf("No item has answers from exactly %d coders.", t.Raters),
+		votes:      make([]float64, k), values: make([]float64, k), shares: make([]float64, k), splits: make([]float64, k),
+	}
+	for _, row := range t.Rows {
+		if r := len(row.Ratings); c.bySize[r] == 0 {
+			c.bySize[r] = -1
+		}
+	}
+	for r, present := range c.bySize {
+		if present != 0 {
+			c.bySize[r] = c.length
+			c.length += 1 + 2*k
+		}
+	}
+	for i, pair := range counts.Pairs {
+		if pair.N > 0 {
+			c.byPair[i], c.shared = c.length, append(c.shared, c.length)
+			c.length += 3 + 2*k
+		}
+	}
+	for _, category := range counts.PerCategory {
+		if category.Uses > 0 {
+			c.used++
+		}
+	}
+	if t.Ordered {
+		c.distance = square[float64](k)
+		for a := range k {
+			for b := range k {
+				c.distance[a][b] = distance(a, b)
+			}
+		}
+	}
+	return c
+}
+
+func (c *coefficients) size() int { return c.length }
+
+func (c *coefficients) cells(dst []cell, pattern int) []cell {
+	ratings, k := c.Rows[pattern].Ratings, c.Categories
+	for i, x := range ratings {
+		c.votes[x.Category]++
+		for _, y := range ratings[i+1:] {
+			at := c.byPair[pairIndex(c.Coders, x.Coder, y.Coder)]
+			dst = append(dst, cell{at, 1}, cell{at + 3 + x.Category, 1}, cell{at + 3 + k + y.Category, 1})
+			if x.Category != y.Category {
+				dst = append(dst, cell{at + 1, 1})
+				if c.Ordered {
+					dst = append(dst, cell{at + 2, c.distance[x.Category][y.Category]})
+				}
+			}
+		}
+	}
+	at, r := c.bySize[len(ratings)], float64(len(ratings))
+	dst = append(dst, cell{0, 1}, cell{at, 1})
+	for _, x := range ratings {
+		if votes := c.votes[x.Category]; votes > 0 {
+			dst = append(dst, cell{at + 1 + x.Category, votes}, cell{at + 1 + k + x.Category, votes * (r - votes)})
+			c.votes[x.Category] = 0
+		}
+	}
+	return dst
+}
+
+func (c *coefficients) measure(dst []ratio, tally []float64) []ratio {
+	items, k := tally[0], c.Categories
+	// Over all items: values is Σr_k, shares Σr_k/r, and splits Σr_k(r − r_k)/r(r − 1).
+	clear(c.values)
+	clear(c.shares)
+	clear(c.splits)
+	var mismatches float64 // the coincidences off the diagonal
+	for size, at := range c.bySize {
+		if at == 0 {
+			continue
+		}
+		r := float64(size)
+		for j := range k {
+			uses, splits := tally[at+1+j], tally[at+1+k+j]
+			c.values[j] += uses
+			c.shares[j] += uses / r
+			c.splits[j] += splits / (r * (r - 1))
+			mismatches += splits / (r - 1)
+		}
+	}
+	reason := oneCode
+	if items == 0 {
+		reason = noOverlap
+	}
+	disagreement, values := floats.Sum(c.splits), floats.Sum(c.values)
+	chance := crossed(c.shares, c.shares) / max(items, 1)
+
+	// Krippendorff (2011): α = 1 − (n − 1) Σ_{c≠k} o_ck / Σ_{c≠k} n_c n_k, over n pairable values.
+	perValue := items / max(values, 1)
+	alpha := ratio{mismatches * perValue, crossed(c.values, c.values) / max(values-1, 1) * perValue, 0, true, reason}
+
+	// Gwet (2008): chance agreement is Σ π_k(1 − π_k) / (q − 1), over q categories.
+	ac1 := ratio{observed: disagreement, signed: true, undefined: reason}
+	if c.used > 1 {
+		ac1.expected = items - chance/(c.used-1)
+	}
+
+	c.measurePairs(tally)
+	mean := ratio{expected: chance, signed: true, undefined: reason}
+	if chance > 0 {
+		mean.undefined = "No pair of coders used more than one code on the items that they share."
+	}
+	meanWeighted := mean.averaging(c.weighted)
+	if !c.Ordered {
+		meanWeighted.undefined = unordered
+	}
+	dst = append(dst, ratio{disagreement, items, 0, false, noOverlap}, alpha, ac1, c.fleiss(tally),
+		mean.averaging(c.kappas), meanWeighted)
+	for j := range k {
+		dst = append(dst, c.category(tally, j, reason))
+	}
+	return append(dst, c.ofPairs...)
+}
+
+// fleiss is (P − Pe)/(1 − Pe), with Pe = Σp_k² from all raters' answers pooled (Fleiss, 1971).
+func (c *coefficients) fleiss(tally []float64) ratio {
+	at, k, r := c.bySize[c.Raters], c.Categories, float64(c.Raters)
+	if tally[0] == 0 {
+		return ratio{basis: emptyCell, undefined: noOverlap}
+	}
+	if at == 0 || tally[at] == 0 {
+		return ratio{basis: emptyCell, undefined: c.incomplete}
+	}
+	uses, splits := tally[at+1:][:k], tally[at+1+k:][:k]
+	return ratio{floats.Sum(splits) / (r * (r - 1)), crossed(uses, uses) / (r * r * tally[at]), at, true, oneCode}
+}
+
+// category is κ for the two-way choice between category j and the rest. It follows measure's sums.
+func (c *coefficients) category(tally []float64, j int, reason string) ratio {
+	items := tally[0]
+	if c.values[j] == 0 && items > 0 {
+		return ratio{undefined: "No coder used this code."}
+	}
+	if c.values[j] == floats.Sum(c.values) {
+		return ratio{undefined: reason}
+	}
+	a, b := c.shares[j], c.shares[j]
+	if len(c.shared) == 1 {
+		a, b = tally[c.shared[0]+3+j], tally[c.shared[0]+3+c.Categories+j]
+	}
+	return ratio{observed: 2 * c.splits[j], expected: (a*(items-b) + b*(items-a)) / items, signed: true}
+}
+
+// measurePairs gives each pair its raw agreement, κ and weighted κ. Chance disagreement comes from
+// each coder's own use of the categories (Cohen, 1960), and for weighted κ counts by distance (1968).
+func (c *coefficients) measurePairs(tally []float64) {
+	c.kappas, c.weighted, c.ofPairs = c.kappas[:0], c.weighted[:0], c.ofPairs[:0]
+	for _, at := range c.shared {
+		items := tally[at]
+		a, b := tally[at+3:][:c.Categories], tally[at+3+c.Categories:][:c.Categories]
+		kappa := ratio{tally[at+1], crossed(a, b) / max(items, 1), at, true, oneCode}
+		weighted := ratio{basis: at, signed: true, undefined: unordered}
+		if c.Ordered {
+			// Distances are scaled to at most 1, so that disagreement is still counted in items.
+			farthest := max(slices.Max(c.distance[0]), 1)
+			weighted.observed, weighted.undefined = tally[at+2]/farthest, oneCode
+			weighted.expected = c.distant(a, b) / (max(items, 1) * farthest)
+		}
+		c.kappas, c.weighted = append(c.kappas, kappa), append(c.weighted, weighted)
+		c.ofPairs = append(c.ofPairs, ratio{tally[at+1], items, at, false, noOverlap}, kappa, weighted)
+	}
+}
+
+// distant is Σ a_i b_j d_ij.
+func (c *coefficients) distant(a, b []float64) (total float64) {
+	for i, uses := range a {
+		if uses > 0 {
+			total += uses * floats.Dot(c.distance[i], b)
+		}
+	}
+	return total
+}
+
+// crossed is Σ_{i≠j} a_i b_j. It is exactly 0 where both have all their weight in one category.
+func crossed(a, b []float64) (total float64) {
+	all := floats.Sum(b)
+	for i, x := range a {
+		total += x * (all - b[i])
+	}
+	return total
+}

@@ -1,0 +1,164 @@
+package stats
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// resampler runs a Poisson bootstrap (Hanley and MacGibbon, 2006): each unit enters a resample a
+// Poisson(1) number of times, so that n identical units need only one draw, from Poisson(n).
+type resampler struct {
+	model         model
+	units         []unit
+	resamples     int
+	rng           *rand.Rand
+	original      int // the units before any pooling
+	pooled        bool
+	sums, squares []float64 // of each cell, over the units
+}
+
+// newResampler keeps within workLimit: first by pooling the units into random blocks, which leaves
+// the expected variance as it is (Wolter, 2007, chapter 2), and then by taking fewer resamples.
+func newResampler(m model, units []unit, resamples int, rng *rand.Rand) *resampler {
+	s := &resampler{model: m, units: units, rng: rng}
+	for _, u := range units {
+		s.original += u.count
+	}
+	blocks := min(max(8_000_000/m.size(), 100), 1000)
+	if len(units) > blocks && s.exceeds(workLimit/resamples) {
+		s.pool(blocks)
+	}
+	work := s.compile() + m.size()
+	s.resamples = min(resamples, max(workLimit/work, minResamples))
+	return s
+}
+
+func (s *resampler) exceeds(limit int) bool {
+	var cells []cell
+	for _, u := range s.units {
+		for _, b := range u.batches {
+			cells = s.model.cells(cells[:0], b.pattern)
+			if limit -= len(cells); limit < 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *resampler) pool(n int) {
+	blocks := make([]unit, n)
+	for _, u := range s.units {
+		for range u.count {
+			block := &blocks[s.rng.IntN(n)]
+			block.batches, block.count = append(block.batches, u.batches...), 1
+		}
+	}
+	s.units = slices.DeleteFunc(blocks, func(u unit) bool { return u.count == 0 })
+	s.pooled = true
+}
+
+// compile sums each unit's cells, and gives their number.
+func (s *resampler) compile() (total int) {
+	size := s.model.size()
+	s.sums, s.squares = make([]float64, size), make([]float64, size)
+	scratch := make([]float64, size)
+	var cells []cell
+	var touched []int
+	for i, u := range s.units {
+		touched = touched[:0]
+		for _, b := range u.batches {
+			cells = s.model.cells(cells[:0], b.pattern)
+			for _, c := range cells {
+				if scratch[c.at] == 0 && c.amount != 0 {
+					touched = append(touched, c.at)
+				}
+				scratch[c.at] += float64(b.count) * c.amount
+			}
+		}
+		slices.Sort(touched)
+		s.units[i].cells = make([]cell, len(touched))
+		for j, at := range touched {
+			amount := scratch[at]
+			s.units[i].cells[j], scratch[at] = cell{at, amount}, 0
+			s.sums[at] += float64(u.count) * amount
+			s.squares[at] += float64(u.count) * amount * amount
+		}
+		total += len(touched)
+	}
+	return total
+}
+
+// effective is Kish's effective number of the units that add to a cell.
+func (s *resampler) effective(at int) float64 { return s.sums[at] * s.sums[at] / s.squares[at] }
+
+// variances gives each statistic's mean squared distance from its estimate, over the resamples in
+// which it is defined. Measured from there, and not from their own mean, it takes in small-sample bias.
+func (s *resampler) variances(estimates []ratio) []float64 {
+	byCount := map[int]poisson{}
+	draws := make([]poisson, len(s.units))
+	for i, u := range s.units {
+		if _, ok := byCount[u.count]; !ok {
+			byCount[u.count] = newPoisson(float64(u.count))
+		}
+		draws[i] = byCount[u.count]
+	}
+	squares, defined := make([]float64, len(estimates)), make([]float64, len(estimates))
+	tally := make([]float64, s.model.size())
+	var ratios []ratio
+	for range s.resamples {
+		clear(tally)
+		for i := range s.units {
+			if times := draws[i].draw(s.rng); times > 0 {
+				add(tally, s.units[i].cells, times)
+			}
+		}
+		ratios = s.model.measure(ratios[:0], tally)
+		for i, r := range ratios {
+			if r.defined() && estimates[i].defined() {
+				d := r.value() - estimates[i].value()
+				squares[i] += d * d
+				defined[i]++
+			}
+		}
+	}
+	for i := range squares {
+		squares[i] /= max(defined[i], 1)
+	}
+	return squares
+}
+
+func (s *resampler) describe(units string) string {
+	text := fmt.Sprintf("%d bootstrap resamples of the %d %s", s.resamples, s.original, units)
+	if s.pooled {
+		text += fmt.Sprintf(", pooled at random into %d blocks", len(s.units))
+	}
+	return text
+}
+
+// poisson draws from a table of the distribution function, which pays when one mean is drawn from
+// thousands of times.
+type poisson struct {
+	first      float64
+	cumulative []float64
+}
+
+func newPoisson(mean float64) poisson {
+	reach := 7*math.Sqrt(mean) + 7
+	p := poisson{first: max(math.Floor(mean-reach), 0)}
+	sum := 0.0
+	for k := p.first; k < mean+reach; k++ {
+		sum += distuv.Poisson{Lambda: mean}.Prob(k)
+		p.cumulative = append(p.cumulative, sum)
+	}
+	return p
+}
+
+func (p poisson) draw(rng *rand.Rand) float64 {
+	k, _ := slices.BinarySearch(p.cumulative, rng.Float64())
+	return p.first + float64(k)
+}
