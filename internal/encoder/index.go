@@ -1,0 +1,125 @@
+package encoder
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync"
+)
+
+// A search goes tile by tile, each small enough that its similarities are ranked while they are
+// still in the core's cache.
+const (
+	tileQueries  = 512
+	tileExamples = 512
+)
+
+var tiles = sync.Pool{New: func() any { return new([tileQueries * tileExamples]float32) }}
+
+// Hit is an example's row in the index, and its dot product with the query: for unit vectors, the cosine.
+type Hit struct {
+	Index      int32
+	Similarity float32
+}
+
+// Index finds the examples nearest to a query, exactly. It is safe for concurrent searches.
+type Index struct {
+	model     model
+	dim, size int
+	// blocks hold tileExamples examples each, transposed: one column for each example.
+	blocks [][]float32
+}
+
+// NewIndex makes an index over a copy of examples, which need not be of the encoder's own Dim.
+func (e *Encoder) NewIndex(examples Vectors) (*Index, error) {
+	x := &Index{model: e.model, dim: examples.Dim, size: examples.Len()}
+	if x.size*x.dim != len(examples.Data) {
+		return nil, fmt.Errorf("index: %d values do not make rows of %d", len(examples.Data), x.dim)
+	}
+	for first := 0; first < x.size; first += tileExamples {
+		width := min(tileExamples, x.size-first)
+		block := make([]float32, width*x.dim)
+		for column := range width {
+			for j, value := range examples.Row(first + column) {
+				block[j*width+column] = value
+			}
+		}
+		x.blocks = append(x.blocks, block)
+	}
+	return x, nil
+}
+
+// Close lets go of the examples, leaving an empty index. No search may be in progress.
+func (x *Index) Close() { x.blocks, x.size = nil, 0 }
+
+// Search gives each query's k nearest examples, or all of them if there are fewer, best first.
+// Of equally near examples, the earlier comes first.
+func (x *Index) Search(ctx context.Context, queries Vectors, k int) ([][]Hit, error) {
+	n := queries.Len()
+	hits := make([][]Hit, n)
+	if k = min(k, x.size); k <= 0 || n == 0 {
+		return hits, nil
+	}
+	if queries.Dim != x.dim {
+		return nil, fmt.Errorf("search: the queries have %d values each and the examples %d", queries.Dim, x.dim)
+	}
+	all := make([]Hit, n*k)
+	for i := range hits {
+		hits[i] = all[i*k : i*k : (i+1)*k]
+	}
+	// Every core gets the same number of equal parts.
+	cores := runtime.GOMAXPROCS(0)
+	parts := min(n, (1+(n-1)/(cores*tileQueries))*cores)
+	err := parallel(ctx, parts, func(part int) error {
+		from, to := part*n/parts, (part+1)*n/parts
+		return x.searchPart(ctx, queries.Data[from*x.dim:to*x.dim], hits[from:to])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return hits, nil
+}
+
+func (x *Index) searchPart(ctx context.Context, queries []float32, hits [][]Hit) error {
+	tile := tiles.Get().(*[tileQueries * tileExamples]float32)
+	defer tiles.Put(tile)
+	for b, block := range x.blocks {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		width := len(block) / x.dim
+		similarities := Vectors{Dim: width, Data: tile[:len(hits)*width]}
+		if err := x.model.multiply(similarities.Data, queries, block, x.dim); err != nil {
+			return fmt.Errorf("search: %w", err)
+		}
+		for q := range hits {
+			hits[q] = keepBest(hits[q], similarities.Row(q), b*tileExamples)
+		}
+	}
+	return nil
+}
+
+// keepBest merges the similarities of the examples from first onwards into best, which stays
+// sorted and within its capacity.
+func keepBest(best []Hit, similarities []float32, first int) []Hit {
+	var worst float32
+	full := len(best) == cap(best)
+	if full {
+		worst = best[len(best)-1].Similarity
+	}
+	for i, similarity := range similarities {
+		if full && similarity <= worst {
+			continue
+		}
+		if !full {
+			best = best[:len(best)+1]
+		}
+		at := len(best) - 1
+		for ; at > 0 && best[at-1].Similarity < similarity; at-- {
+			best[at] = best[at-1]
+		}
+		best[at] = Hit{int32(first + i), similarity}
+		full, worst = len(best) == cap(best), best[len(best)-1].Similarity
+	}
+	return best
+}
