@@ -1,0 +1,195 @@
+package classify
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"tercet/internal/corpus"
+)
+
+// How many lines before and after a line its features read.
+const lookBack, lookAhead = 8, 3
+
+// feature packs a 24-bit name with an 8-bit value, because a large knowledge base has tens of millions of them.
+type feature uint32
+
+const nameBits, valueUnit = 24, 128
+
+func (f feature) name() uint32   { return uint32(f >> 8) }
+func (f feature) value() float32 { return float32(f&0xff) / valueUnit }
+
+// The kinds of feature. Each is hashed with its parts.
+const (
+	kindRole hash = iota + 1
+	kindWritten
+	kindGram
+	kindOpening
+	kindEnding
+	kindShape
+	kindForm
+	kindNearWord
+	kindNearOpening
+	kindNearForm
+	kindSpeakers
+	kindAddress
+	kindCrowd
+	kindEchoShare
+	kindEchoRun
+	kindEchoCosine
+	kindEchoBoth
+	kindEchoBest
+	kindEchoNew
+	kindEchoPattern
+	kindOwnEcho
+)
+
+// reader makes the features of a passage's lines.
+type reader struct {
+	Passage
+	// anonymous hides the roles, as in a transcript that has none.
+	anonymous bool
+	tokens    []*tokens
+	out       []feature
+}
+
+func newReader(p Passage) *reader { return &reader{Passage: p, tokens: make([]*tokens, len(p.Lines))} }
+
+func (r *reader) line(i int) *tokens {
+	if r.tokens[i] == nil {
+		r.tokens[i] = tokenize(r.Lines[i])
+	}
+	return r.tokens[i]
+}
+
+func (r *reader) role(i int) corpus.Role {
+	if r.anonymous {
+		return corpus.RoleUnknown
+	}
+	return r.Lines[i].Role
+}
+
+func (r *reader) add(value float64, kind hash, parts ...hash) {
+	name := feature(kind.with(parts...) >> (64 - nameBits))
+	r.out = append(r.out, name<<8|feature(min(value*valueUnit, 0xff)))
+}
+
+// features describes line i. The first structural of them say nothing of particular words.
+// The result is valid until the next call.
+func (r *reader) features(i int) (all []feature, structural int) {
+	r.out = r.out[:0]
+	role, t := hashText(string(r.role(i))), r.line(i)
+	r.add(1, kindRole, role)
+	r.add(P.Struct, kindForm, role, magnitude(len(t.words)), t.mark)
+	echoed := r.echo(i, role)
+	if r.Written {
+		// This takes up the made-up examples' even spread over the codes, which real talk does not share.
+		r.add(P.Written, kindWritten)
+	} else {
+		r.turnTaking(i, role)
+	}
+	structural = len(r.out)
+	r.wording(t)
+	if echoed != nil {
+		r.echoWording(t, echoed, role)
+	}
+	if !r.Written {
+		r.nearWording(i, role)
+	}
+	return r.out, structural
+}
+
+// magnitude bins a count: 0, 1, 2, 3, then two bins to each doubling.
+func magnitude(n int) hash {
+	if n < 4 {
+		return hash(n)
+	}
+	size := bits.Len(uint(n))
+	return hash(2*size - 2 + n>>(size-2)&1)
+}
+
+// damped is the value of each of n features in a bag, so that long lines do not outweigh everything else.
+func damped(n int) float64 { return math.Pow(float64(max(n, 1)), -P.Damp) }
+
+func (r *reader) wording(t *tokens) {
+	value := P.Word * damped(len(t.all))
+	for k, a := range t.all {
+		r.add(value, kindGram, a)
+		r.add(value, kindGram, a, at(t.all, k+1))
+		if k+1 < len(t.all) {
+			r.add(value, kindGram, a, t.all[k+1], at(t.all, k+2))
+		}
+	}
+	w := t.all
+	r.add(P.Edge, kindOpening, at(w, 0))
+	r.add(P.Edge, kindOpening, at(w, 0), at(w, 1))
+	r.add(P.Edge, kindOpening, at(w, 0), at(w, 1), at(w, 2))
+	r.add(P.Edge, kindEnding, at(w, 0), t.mark, 0)
+	r.add(P.Edge, kindEnding, at(t.words, -1), t.mark)
+	r.add(P.Edge, kindShape, at(t.shapes, 0), at(t.shapes, 1), at(t.shapes, 2), at(t.shapes, 3))
+	r.add(P.Edge, kindShape, at(t.shapes, -3), at(t.shapes, -2), at(t.shapes, -1))
+}
+
+// relation says who speaks line j, seen from line i: their role, and whether it is the same person.
+func (r *reader) relation(i, j int) hash {
+	if j < 0 || j >= len(r.Lines) {
+		return 0
+	}
+	return hashText(string(r.role(j))).with(bit(r.Lines[i].Speaker == r.Lines[j].Speaker))
+}
+
+func bit(b bool) hash {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// turnTaking describes who speaks around line i, and how.
+func (r *reader) turnTaking(i int, role hash) {
+	t := r.line(i)
+	near := func(d int) hash { return r.relation(i, i+d) }
+	r.add(P.Struct, kindSpeakers, role, near(-1), near(1), t.mark)
+	r.add(P.Struct, kindSpeakers, role, near(-1), near(-2), near(-3), 1)
+	r.add(P.Struct, kindSpeakers, role, near(1), near(2), near(3), t.mark, 2)
+	r.add(P.Struct, kindSpeakers, role, near(-1), magnitude(len(t.words)))
+	var peers, otherRole, sinceOtherRole, named hash
+	for j := max(i-lookBack, 0); j < min(i+lookAhead+1, len(r.Lines)); j++ {
+		if j == i {
+			continue
+		}
+		n, d := r.line(j), j-i
+		if d >= -2 && d <= 2 {
+			r.add(P.Struct, kindNearForm, role, hash(d), near(d), n.mark, magnitude(len(n.words))/2)
+		}
+		if r.role(j) != r.role(i) {
+			otherRole++
+			if j < i {
+				sinceOtherRole = hash(i - j)
+			}
+		} else if r.Lines[j].Speaker != r.Lines[i].Speaker {
+			peers++
+		}
+		if n.speaker != 0 && slices.Contains(t.words, n.speaker) {
+			named |= 1 << bit(j > i)
+		}
+	}
+	r.add(P.Struct, kindCrowd, role, peers/2, otherRole/2)
+	r.add(P.Struct, kindCrowd, role, sinceOtherRole, near(-1), 0)
+	r.add(P.Struct, kindAddress, role, named, t.mark)
+}
+
+// nearWording holds the words of the lines on either side of line i.
+func (r *reader) nearWording(i int, role hash) {
+	for _, d := range [...]int{-1, 1} {
+		if i+d < 0 || i+d >= len(r.Lines) {
+			continue
+		}
+		n, side := r.line(i+d), role.with(hash(d), r.relation(i, i+d))
+		r.add(P.Near, kindNearOpening, side, at(n.all, 0))
+		r.add(P.Near, kindNearOpening, role, r.relation(i, i+d), hash(d), at(r.line(i).all, 0))
+		for _, w := range n.all {
+			r.add(P.Near*damped(len(n.all)), kindNearWord, side, w)
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package classify
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/blas/gonum"
+)
+
+var blas gonum.Implementation
+
+// input is one line as a network sees it.
+type input struct {
+	sparse []feature // named by row of the network
+	dense  []float32
+	// base holds scores that the network corrects. It may be nil.
+	base    []float32
+	allowed []int
+	class   int
+}
+
+// network is a multinomial logistic regression with a small hidden layer beside it, which learns what features
+// mean together:
+//
+//	z = Wx;  scores = base + z[:classes] + V·relu(z[classes:])
+type network struct {
+	classes, width, dim int
+	sparse              []float32 // width weights for each feature
+	dense               []float32 // dim weights for each element of z
+	output              []float32 // V, a row for each class
+}
+
+// recipe says how a network is trained.
+type recipe struct {
+	hidden, epochs                    int
+	sparseRate, denseRate, outputRate float64
+	// dropout is the share of sparse features that each step leaves out.
+	dropout float64
+}
+
+// activations is the working memory of one pass.
+type activations struct{ z, logProb []float32 }
+
+func (n *network) newActivations() activations {
+	return activations{make([]float32, n.width), make([]float32, n.classes)}
+}
+
+func row(matrix []float32, i, width int) []float32 { return matrix[i*width : (i+1)*width] }
+
+// forward leaves the log-probability of each allowed class in a.logProb. Sparse values are multiplied by scale.
+func (n *network) forward(in input, scale float32, a activations) {
+	clear(a.z)
+	for _, f := range in.sparse {
+		blas.Saxpy(n.width, scale*f.value(), row(n.sparse, int(f.name()), n.width), 1, a.z, 1)
+	}
+	hidden := a.z[n.classes:]
+	for h := range hidden {
+		hidden[h] = max(hidden[h]+blas.Sdot(n.dim, row(n.dense, n.classes+h, n.dim), 1, in.dense, 1), 0)
+	}
+	for _, c := range in.allowed {
+		a.logProb[c] = a.z[c] + blas.Sdot(n.dim, row(n.dense, c, n.dim), 1, in.dense, 1) +
+			blas.Sdot(len(hidden), row(n.output, c, len(hidden)), 1, hidden, 1)
+		if in.base != nil {
+			a.logProb[c] += in.base[c]
+		}
+	}
+	logSoftmax(a.logProb, in.allowed)
+}
+
+// logSoftmax turns the scores of the allowed classes into log-probabilities.
+func logSoftmax[F float32 | float64](scores []F, allowed []int) {
+	top, sum := F(math.Inf(-1)), 0.0
+	for _, c := range allowed {
+		top = max(top, scores[c])
+	}
+	for _, c := range allowed {
+		sum += math.Exp(float64(scores[c] - top))
+	}
+	shift := top + F(math.Log(sum))
+	for _, c := range allowed {
+		scores[c] -= shift
+	}
+}
+
+// trainer minimises cross-entropy by AdaGrad (Duchi et al. 2011), with one step size for each row of weights.
+type trainer struct {
+	*network
+	recipe
+	activations
+	gradient []float32 // of the loss, by z
+	// The sums of squared gradients.
+	sparseSum, denseSum, outputSum []float32
+}
+
+// trainNetwork fits a network to the inputs numbered in order, which it shuffles.
+func trainNetwork(ctx context.Context, r recipe, classes, features int, inputs []input, order []int, seed uint64) (*network, error) {
+	random := rand.New(rand.NewPCG(seed, 1))
+	width, dim := classes+r.hidden, len(inputs[0].dense)
+	n := &network{classes, width, dim, make([]float32, features*width), make([]float32, width*dim), make([]float32, classes*r.hidden)}
+	for _, weights := range [][]float32{n.dense[classes*dim:], n.output} {
+		for i := range weights {
+			weights[i] = float32(random.NormFloat64() * P.Init)
+		}
+	}
+	t := trainer{n, r, n.newActivations(), make([]float32, width), make([]float32, features), make([]float32, width), make([]float32, classes)}
+	var kept []feature
+	steps, cut := r.epochs*len(order), uint32(r.dropout*math.MaxUint32)
+	for step := range steps {
+		if step%len(order) == 0 {
+			random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+		}
+		if step%1024 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		in := inputs[order[step%len(order)]]
+		kept = kept[:0]
+		for _, f := range in.sparse {
+			if random.Uint32() >= cut {
+				kept = append(kept, f)
+			}
+		}
+		in.sparse = kept
+		t.step(in, 1-float64(step)/float64(steps))
+	}
+	return n, nil
+}
+
+func (t *trainer) step(in input, pace float64) {
+	scale := float32(1 / (1 - t.dropout))
+	t.forward(in, scale, t.activations)
+	if t.logProb[in.class] > -0.005 {
+		return // nothing to learn, as with half of all real talk
+	}
+	clear(t.gradient)
+	hidden, back := t.z[t.classes:], t.gradient[t.classes:]
+	hiddenSquare := blas.Sdot(len(hidden), hidden, 1, hidden, 1)
+	var square float32
+	for _, c := range in.allowed {
+		g := float32(math.Exp(float64(t.logProb[c])))
+		if c == in.class {
+			g--
+		}
+		t.gradient[c] = g
+		square += g * g
+		weights := row(t.output, c, len(hidden))
+		blas.Saxpy(len(hidden), g, weights, 1, back, 1)
+		descend(weights, hidden, g, hiddenSquare, &t.outputSum[c], pace*t.outputRate)
+	}
+	for h := range hidden {
+		if hidden[h] == 0 {
+			back[h] = 0
+		}
+	}
+	denseSquare := blas.Sdot(t.dim, in.dense, 1, in.dense, 1)
+	for k, g := range t.gradient {
+		if g > 1e-4 || g < -1e-4 {
+			descend(row(t.dense, k, t.dim), in.dense, g, denseSquare, &t.denseSum[k], pace*t.denseRate)
+		}
+	}
+	for _, f := range in.sparse {
+		descend(row(t.sparse, int(f.name()), t.width), t.gradient, scale*f.value(), square, &t.sparseSum[f.name()], pace*t.sparseRate)
+	}
+}
+
+// descend takes one step against the gradient g·x, where square is the squared length of x.
+func descend(weights, x []float32, g, square float32, sum *float32, rate float64) {
+	*sum += g * g * square
+	blas.Saxpy(len(x), -g*float32(rate/math.Sqrt(float64(*sum)+P.Eps)), x, 1, weights, 1)
+}

@@ -1,0 +1,177 @@
+package classify
+
+import (
+	"context"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"tercet/internal/corpus"
+)
+
+// Example is a labelled line.
+type Example struct {
+	Passage, Line int
+	Class         int
+	// Fold is the member that must not see this example, below FoldCount. Examples that would give each other
+	// away, such as those of one lesson, belong in the same fold.
+	Fold int
+}
+
+// Set is what a classifier learns from.
+type Set struct {
+	Classes int
+	// Allowed lists the classes offered for each role, the unknown one included.
+	Allowed  map[corpus.Role][]int
+	Passages []Passage
+	// Examples are ordered by passage.
+	Examples []Example
+}
+
+// FoldCount is the number of folds for so many examples: more where examples are scarce, fewer where time is.
+func FoldCount(examples int) int {
+	if examples > 20_000 {
+		return int(P.Folds)
+	}
+	return 6
+}
+
+// Train fits a classifier to a set with at least one example. The result depends on the set alone.
+func Train(ctx context.Context, set Set) (*Classifier, error) {
+	c := &Classifier{classes: set.Classes, allowed: set.Allowed, refined: map[corpus.Role]bool{}}
+	inputs, folds := firstInputs(set)
+	n := len(set.Examples)
+	epochs := int(P.Epochs)
+	if n <= 20_000 {
+		epochs = int(P.SmallEpochs)
+	}
+	var err error
+	c.first, err = trainStage(ctx, recipe{int(P.Hidden), epochs, P.Sparse, P.Dense, P.Output, P.Dropout}, set, inputs, folds)
+	if err != nil {
+		return nil, err
+	}
+
+	const fewestToRefine = 3000
+	spoken := map[corpus.Role]int{}
+	for _, e := range set.Examples {
+		if p := set.Passages[e.Passage]; !p.Written && len(p.Lines) > 1 {
+			role := p.Lines[e.Line].Role
+			if spoken[role]++; spoken[role] == fewestToRefine && P.Hidden2 > 0 {
+				c.refined[role] = true
+			}
+		}
+	}
+	if len(c.refined) > 0 {
+		inputs, folds = c.secondInputs(set)
+		c.second, err = trainStage(ctx, recipe{int(P.Hidden2), int(P.Epochs2), P.Sparse2, P.Dense2, P.Output2, 0.1}, set, inputs, folds)
+	}
+	return c, err
+}
+
+// firstInputs describes every example. Some are repeated with the roles hidden, so that the classifier can tell
+// all classes apart for a speaker of unknown role.
+func firstInputs(set Set) (inputs []input, folds []int) {
+	const hideEvery = 12
+	var r *reader
+	for k, e := range set.Examples {
+		if k == 0 || e.Passage != set.Examples[k-1].Passage {
+			r = newReader(set.Passages[e.Passage])
+		}
+		add := func(anonymous bool) {
+			r.anonymous = anonymous
+			features, _ := r.features(e.Line)
+			inputs = append(inputs, input{
+				sparse: slices.Clone(features), dense: r.Lines[e.Line].Vector, allowed: set.Allowed[r.role(e.Line)], class: e.Class,
+			})
+			folds = append(folds, e.Fold)
+		}
+		add(false)
+		if len(set.Allowed[r.role(e.Line)]) < set.Classes && (r.Written || k%hideEvery == 0) {
+			add(true)
+		}
+	}
+	return inputs, folds
+}
+
+// secondInputs describes each example by the predictions of the member that did not see it.
+func (c *Classifier) secondInputs(set Set) (inputs []input, folds []int) {
+	var p *Predictor
+	for k, e := range set.Examples {
+		if k == 0 || e.Passage != set.Examples[k-1].Passage {
+			p = c.Read(set.Passages[e.Passage])
+		}
+		if !p.reader.Written && c.refined[p.reader.role(e.Line)] {
+			in := p.secondInput(e.Line, e.Fold)
+			in.class = e.Class
+			inputs, folds = append(inputs, in), append(folds, e.Fold)
+		}
+	}
+	return inputs, folds
+}
+
+// trainStage trains each fold's member on the inputs of the other folds.
+func trainStage(ctx context.Context, r recipe, set Set, inputs []input, folds []int) (stage, error) {
+	s := stage{newVocabulary(inputs), make([]*network, FoldCount(len(set.Examples)))}
+	for i := range inputs {
+		inputs[i].sparse = s.vocabulary.rows(inputs[i].sparse)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for m := range s.members {
+		group.Go(func() (err error) {
+			var order []int
+			for i, fold := range folds {
+				if fold != m {
+					order = append(order, i)
+				}
+			}
+			s.members[m], err = trainNetwork(ctx, r, set.Classes, len(s.vocabulary), inputs, order, uint64(m))
+			return err
+		})
+	}
+	return s, group.Wait()
+}
+
+// vocabulary gives the row of weights for each feature name that is kept.
+type vocabulary map[uint32]uint32
+
+// newVocabulary keeps the commonest features, so that a model's size has a bound.
+func newVocabulary(inputs []input) vocabulary {
+	most := int(P.Vocab)
+	counts := make([]uint8, 1<<nameBits)
+	var reaching [math.MaxUint8 + 1]int // how many features occur at least so often
+	for _, in := range inputs {
+		for _, f := range in.sparse {
+			if count := &counts[f.name()]; *count < math.MaxUint8 {
+				*count++
+				reaching[*count]++
+			}
+		}
+	}
+	least := uint8(1)
+	for reaching[least] > most && least < math.MaxUint8 {
+		least++
+	}
+	v := make(vocabulary, reaching[least])
+	for name, count := range counts {
+		if count >= least {
+			v[uint32(name)] = uint32(len(v))
+		}
+	}
+	return v
+}
+
+// rows renames features by their rows, dropping those that have none.
+func (v vocabulary) rows(features []feature) []feature {
+	kept := make([]feature, 0, len(features))
+	for _, f := range features {
+		if r, ok := v[f.name()]; ok {
+			kept = append(kept, feature(r)<<8|f&0xff)
+		}
+	}
+	return kept
+}
+
+func exp32(x float32) float32 { return float32(math.Exp(float64(x))) }

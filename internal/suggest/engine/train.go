@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"tercet/internal/align"
+	"tercet/internal/classify"
+	"tercet/internal/corpus"
+)
+
+// Model is what has been learnt from a knowledge base. It is safe for concurrent use.
+type Model struct {
+	scheme
+	options Options
+	shelves []shelf
+	floors  align.Floors
+	seen    seen
+	// real counts each code's examples from real talk.
+	real       []int
+	classifier *classify.Classifier // nil if switched off, or if there are no examples
+	fusion     *classify.Fusion
+	// words are those of the knowledge base, kept for the WordNet stage.
+	words map[string]bool
+}
+
+// example is a labelled turn.
+type example struct {
+	*target
+	class int
+	// unit numbers the lesson, or part of one, that is held out as a whole. fold is that of the classifier.
+	unit, fold int
+}
+
+// Train learns a dimension's codes from the labelled turns of some dialogues. There need not be any: a code with no
+// examples is matched by its definition. Only turns within Margin of a labelled one are read.
+func Train(ctx context.Context, dimension *corpus.Dimension, dialogues []Dialogue, options Options) (*Model, error) {
+	if options.Embedder == nil {
+		options.Embedder = options.Encoder
+	}
+	m := &Model{scheme: newScheme(dimension), options: options, seen: seen{}, real: make([]int, len(dimension.Codes))}
+	all := slices.Collect(passages(dialogues, m.labelled))
+	if err := m.embedPassages(ctx, all); err != nil {
+		return nil, err
+	}
+	for _, p := range all {
+		p.Written = !slices.ContainsFunc(p.targets, func(t *target) bool { return t.Origin != Written })
+	}
+	examples := m.deal(targetsOf(all))
+	if err := m.trainClassifier(ctx, examples); err != nil {
+		return nil, fmt.Errorf("training the classifier: %w", err)
+	}
+	if err := m.shelve(ctx, examples); err != nil {
+		return nil, err
+	}
+	if options.WordNet != nil && !options.Off.WordNet {
+		m.collectWords()
+	}
+	if err := m.calibrate(ctx, examples); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// deal puts the labelled turns into folds, a lesson at a time where there are enough lessons, and records them as seen.
+func (m *Model) deal(targets []*target) []example {
+	const fewestUnits = 30
+	folds := classify.FoldCount(len(targets))
+	written, real := make([]int, folds), make([]int, folds)
+	for _, t := range targets {
+		if t.Origin != Written {
+			m.real[m.classes[t.Code]]++
+		}
+	}
+	examples, largest := make([]example, len(targets)), sum(m.real)/fewestUnits
+	unit, size, fold := 0, 0, 0
+	for k, id := range identify(targets) {
+		t, loads := targets[k], real
+		if t.Origin == Written {
+			loads = written
+		}
+		if k == 0 || t.dialogue != targets[k-1].dialogue || size > largest {
+			unit, size, fold = unit+1, 0, slices.Index(loads, slices.Min(loads))
+		}
+		size++
+		examples[k] = example{t, m.classes[t.Code], unit, fold}
+		// Copies of a turn share a fold, so that one member of the classifier has seen none of them.
+		if copies := m.seen.folds(id); copies != 0 {
+			examples[k].fold = bits.TrailingZeros8(uint8(copies))
+		}
+		loads[examples[k].fold]++
+		m.seen.add(t, id, examples[k].fold)
+	}
+	return examples
+}
+
+func sum(counts []int) int {
+	total := 0
+	for _, n := range counts {
+		total += n
+	}
+	return total
+}
+
+func (m *Model) trainClassifier(ctx context.Context, examples []example) (err error) {
+	if m.options.Off.Classifier || len(examples) == 0 {
+		return nil
+	}
+	set := classify.Set{Classes: len(m.codes), Allowed: m.allowed}
+	for k, e := range examples {
+		if k == 0 || e.in != examples[k-1].in {
+			set.Passages = append(set.Passages, e.in.Passage)
+		}
+		set.Examples = append(set.Examples, classify.Example{Passage: len(set.Passages) - 1, Line: e.line, Class: e.class, Fold: e.fold})
+	}
+	m.classifier, err = classify.Train(ctx, set)
+	return err
+}
+
+func (m *Model) collectWords() {
+	m.words = map[string]bool{}
+	for _, s := range m.shelves {
+		for _, e := range s.entries {
+			for _, word := range classify.Words(e.text) {
+				m.words[word] = true
+			}
+		}
+	}
+}
+
+// calibrate treats a sample of the examples as if they were new items, to set the floors and the fusion weights.
+func (m *Model) calibrate(ctx context.Context, examples []example) error {
+	const spare = 10
+	sample := calibrationSample(examples)
+	queries := make([]query, len(sample))
+	for i, e := range sample {
+		queries[i] = m.queryFor(e.target, func(other entry) bool { return other.unit == e.unit })
+	}
+	found, err := m.search(ctx, queries, spare)
+	if err != nil {
+		return err
+	}
+	var samples []align.Sample
+	var outcomes []classify.Outcome
+	reading := reading{Model: m}
+	for i, e := range sample {
+		sims := m.sims(e.vector(), found[i])
+		samples = append(samples, align.Sample{Code: e.class, Sims: sims, Written: e.Origin == Written})
+		if e.Origin != Written {
+			outcomes = append(outcomes, classify.Outcome{Evidence: reading.evidence(e.target, 1<<e.fold, sims), Class: e.class})
+		}
+	}
+	if !m.options.Off.Lowering {
+		m.floors = align.FitFloors(len(m.codes), samples)
+	}
+	m.fusion, err = classify.FitFusion(m.real, outcomes)
+	return err
+}
+
+// calibrationSample takes examples at even intervals. Those with opinions are taken apart from the rest, because
+// a few hundred verdicts are all that a source's weight can rest on, however large the knowledge base.
+func calibrationSample(examples []example) []example {
+	const most = 5000
+	kind := func(e example) int { return min(len(e.Opinions), 1) }
+	var totals, passed [2]int
+	for _, e := range examples {
+		totals[kind(e)]++
+	}
+	var sample []example
+	for _, e := range examples {
+		k := kind(e)
+		if passed[k] += most; passed[k] >= totals[k] {
+			passed[k] %= totals[k]
+			sample = append(sample, e)
+		}
+	}
+	return sample
+}
