@@ -1,0 +1,206 @@
+# Model-written and model-labelled.
+examples:
+  NonKC:
+    - {text: "hahaha I was not ready for that ending"}
+    - {text: "Thank you so much, you're a lifesaver!"}
+    - {text: "who else is here the night before the exam 😭"}
+    - {text: "First!"}
+    - {text: "What microphone do you use?"}
+    - {text: "🔥🔥🔥"}
+    - {text: "Greetings from Nairobi, love the channel"}
+    - {text: "wooooooow"}
+    - {text: "Your voice is so relaxing"}
+    - {text: "When is part 2 coming out?"}
+    - {text: "My teacher made us watch this"}
+    - {text: "This deserves way more views."}
+    - {text: "jjjjjkkk ;;; ??"}
+    - {text: "Check out my page for daily giveaways"}
+    - {text: "The cat walking past at 3:12 lol"}
+    - {text: "I've been subscribed since you had 200 followers and I'm so proud of how far you've come. Never stop!"}
+    - {text: "Best professor on the internet, hands down"}
+    - {text: "my brain hurts"}
+    - {text: "Where did you get that shirt"}
+    - {text: "Anyone watching in December?"}
+    - {text: "Thanks, glad you enjoyed it!", before: [{text: "Great video as always!"}]}
+    - {text: "I hate this class so much"}
+    - {text: "OMG 😱 no way"}
+    - {text: "Can you do a face reveal"}
+    - {text: "What's the song in the intro?"}
+    - {text: "Passed my nursing boards today!!! Thank you doctor ❤️"}
+    - {text: "You play beautifully, I could listen all day"}
+    - {text: "bro explained in 8 minutes what my lecturer couldn't in a semester"}
+    - {text: "Why are there so many ads on this site now"}
+    - {text: "Happy birthday!! 🎂"}
+    - {text: "Good luck, you've got this", before: [{text: "Exam tomorrow, wish me luck"}]}
+    - {text: "Which editor theme is that? Looks nice"}
+    - {text: "ok"}
+    - {text: "Hi everyone, I'm Dalia from Jordan, excited to start this course with you all."}
+    - {text: "The algorithm brought me here at 3am"}
+    - {text: "Is the certificate free or do we have to pay?"}
+    - {text: "I'm crying this is so good"}
+    - {text: "legend"}
+    - {text: "@tomvik come look at this"}
+    - {text: "He looks exactly like my uncle"}
+    - {text: "Sending love to you and your family, get well soon"}
+    - {text: "meh. boring"}
+    - {text: "Please upload more often, we miss you"}
+    - {text: "Like if you're supposed to be doing homework right now"}
+    - {text: "fr fr 😂", before: [{text: "this guy is the GOAT"}]}
+    - {text: "Merci, teacher! You always make me smile."}
+    - {text: "How old were you when you started this channel?"}
+    - {text: "The editing on this one is next level, congrats to the whole team"}
+    - {text: "aaaaand now I want pizza"}
+    - {text: "Saving this for later"}
+  Share:
+    - {text: "Octopuses have three hearts too."}
+    - {text: "Why does the ice float instead of sinking?"}
+    - {text: "I think the subjunctive is the hardest part of Spanish."}
+    - {text: "Yes, exactly this.", before: [{text: "Recursion is easier once you draw the call stack."}]}
+    - {text: "My grandmother takes metformin and it upset her stomach at first."}
+    - {text: "What's the difference between a major seventh and a dominant seventh?"}
+    - {text: "In Python you can also use enumerate for this."}
+    - {text: "I get lost at the step where the x squared disappears."}
+    - {text: "The flame turned green when we did this with copper at school."}
+    - {text: "In Dutch we put the verb at the end as well."}
+    - {text: "Does this vaccine need a booster?"}
+    - {text: "That progression is in about half of all pop songs."}
+    - {text: "I get an index error on line 14 when the list is empty."}
+    - {text: "Could someone explain why we divide by n minus 1?"}
+    - {text: "Agreed, sleep matters a lot for memory."}
+    - {text: "Venus spins the opposite way to most planets."}
+    - {text: "Is \"whom\" still used in everyday speech?"}
+    - {text: "I'm a paramedic and we see this kind of fracture mostly in cyclists."}
+    - {text: "Minor keys always sound more peaceful than sad to me."}
+    - {text: "Rust's error messages are really helpful for beginners."}
+    - {text: "The sum of the first n odd numbers is a perfect square."}
+    - {text: "TIL that lightning is hotter than the surface of the sun"}
+    - {text: "It's hard to hear the difference between the two vowels in the second example."}
+    - {text: "How long does it take for the antibiotic to start working?"}
+    - {text: "My left hand keeps speeding up when I try the three against two rhythm."}
+    - {text: "Great tutorial! Does this work with a linked list as well?"}
+    - {text: "I got 3/8 for the practice problem."}
+    - {text: "The word for that is sublimation."}
+    - {text: "Japanese has a separate counter for flat objects."}
+    - {text: "Same here, my blood pressure is always higher at the clinic."}
+    - {text: "Bach used this trick in the cello suites."}
+    - {text: "what does the asterisk before args mean"}
+    - {text: "Geometry proofs feel more natural to me than algebra."}
+    - {text: "You can't really see the cell wall at that magnification."}
+    - {text: "I learned today that \"salary\" comes from Latin."}
+    - {text: "Iron tablets are usually taken with orange juice."}
+    - {text: "Which fingering do you use for the B flat scale?"}
+    - {text: "We use Postgres at work and it has this kind of index too."}
+    - {text: "So is a derivative just the slope at one point?"}
+    - {text: "I noticed the pendulum slows down a bit near the end."}
+    - {text: "Totally true.", before: [{text: "Listening every day is the best way to pick up a language."}]}
+    - {text: "The liver can grow back after part of it is removed."}
+    - {text: "On a guitar you can get the same chord with a capo on the second fret."}
+    - {text: "Tabs or spaces, I just prefer whatever the formatter picks"}
+    - {text: "Another example of exponential growth is compound interest."}
+    - {text: "What would happen if you did this in a vacuum?"}
+    - {text: "I always mix up affect and effect."}
+    - {text: "It's the derivative of 2x.", before: [{text: "Where does the 2 come from?"}]}
+    - {text: "Thanks for this. My son has asthma and cold air sets it off."}
+    - {text: "The hardest part of integrals for me is choosing the substitution."}
+  Explore:
+    - {text: "That's not right, heavier objects don't fall faster."}
+    - {text: "Are you sure that's the dative? The preposition takes the accusative there."}
+    - {text: "I doubt this, the study only had twelve patients."}
+    - {text: "That chord is a half-diminished, not a minor seventh."}
+    - {text: "This isn't O(n), you have a loop inside a loop."}
+    - {text: "Doesn't the proof break when x is zero?"}
+    - {text: "No it isn't, that's a myth.", before: [{text: "Glass is a slow liquid."}]}
+    - {text: "I disagree that adults can't lose their accent. My wife did it at 30."}
+    - {text: "If sugar makes kids hyper, why don't blind trials show it?"}
+    - {text: "Sorry but 432 Hz sounding better is nonsense."}
+    - {text: "Why would you use a global here? Won't that break with two threads?"}
+    - {text: "You dropped a minus sign at 6:40, so the answer should be negative."}
+    - {text: "How can you say it's the salt when you changed the temperature too?"}
+    - {text: "Nobody in Mexico actually says it like that."}
+    - {text: "Where's the evidence that this supplement does anything?"}
+    - {text: "I still say 6/8, the accents come in twos.", before: [{text: "It's obviously in 3/4."}]}
+    - {text: "Nope. JavaScript passes that by value."}
+    - {text: "I don't buy that 0.999... equals 1, there has to be a gap."}
+    - {text: "Good video but the seasons aren't caused by distance from the sun."}
+    - {text: "Isn't that rule contradicted by your own second sentence?"}
+    - {text: "Antibiotics won't help there, since a cold is a virus."}
+    - {text: "Is it really a key change if it only lasts one bar?"}
+    - {text: "Hard disagree, code can't tell you why a decision was made.", before: [{text: "Comments are a code smell."}]}
+    - {text: "You can't divide both sides by a minus b, it's zero."}
+    - {text: "But wouldn't that violate conservation of energy?"}
+    - {text: "Grammar drills aren't useless. They're the only reason I passed B2."}
+    - {text: "My cardiologist told me the opposite, so I'm skeptical."}
+    - {text: "Wrong, Mozart was classical, not baroque."}
+    - {text: "That benchmark seems off. Did you even warm up the cache?"}
+    - {text: "Shouldn't it be 1/2? There are only two doors left."}
+    - {text: "We did not evolve from chimps, you've got that backwards."}
+    - {text: "I don't think those two words are related at all, they just look alike."}
+    - {text: "Not always, a mild fever helps fight the infection.", before: [{text: "Fevers should always be brought down."}]}
+    - {text: "I'm not convinced scales are a waste of time, every good player I know does them."}
+    - {text: "Storing passwords like that is unsafe, MD5 was broken years ago."}
+    - {text: "How does checking five cases prove it for every number?"}
+    - {text: "That graph is misleading, the axis doesn't start at zero."}
+    - {text: "Really? My textbook says the stress is on the last syllable."}
+    - {text: "Correlation isn't causation. Couldn't healthier people just drink more tea?"}
+    - {text: "The tab is wrong in the chorus, he clearly plays an open G."}
+    - {text: "I stand by it. The docs say the map needs a lock.", before: [{text: "You're wrong, it's thread safe."}]}
+    - {text: "One isn't a prime, so your list is off."}
+    - {text: "If that were true, wouldn't the moon have drifted off by now?"}
+    - {text: "Calling Chinese a language with no grammar is just false."}
+    - {text: "That dose can't be right for a child, can it?"}
+    - {text: "Since when does a tritone have to resolve? Blues never does."}
+    - {text: "Inheritance is the wrong tool here imo, a square isn't a resizable rectangle."}
+    - {text: "I agree with her, because the series has to diverge if the terms don't go to zero."}
+    - {text: "They're not air, water that's been boiled already still bubbles.", before: [{text: "The bubbles are air."}]}
+    - {text: "I think you're confusing the mean with the median."}
+  Integrate:
+    - {text: "Heat and temperature aren't the same thing. Temperature is the average energy of the particles, while heat is energy moving between objects, which is why metal feels colder than wood in the same room."}
+    - {text: "You're both partly right. Input builds your intuition and grammar study helps you notice what you're hearing, so the two work best in alternation."}
+    - {text: "The early observational studies showed a benefit but the randomised trials didn't. Taken together, it looks like healthier people were simply more likely to take the vitamin."}
+    - {text: "I used to think of modes as scales starting on other notes. Hearing them over one drone made me realise they're about which note feels like home, and now I can actually use them when I improvise."}
+    - {text: "Concurrency is about structuring tasks that overlap, parallelism is about running them at once. That's why async speeds up a web scraper but does nothing for number crunching."}
+    - {text: "I always treated the integral as an area formula. Seeing it as accumulated change finally explains why it undoes the derivative, and why distance comes out of a velocity graph."}
+    - {text: "Lift isn't Bernoulli versus Newton. The pressure difference and the air being pushed down are two descriptions of one flow, one local and one overall."}
+    - {text: "The preterite and imperfect aren't about how long something lasted. They're about viewpoint: the same event can be a finished whole or a background, like a photo versus a film."}
+    - {text: "My doctor said rest, my physio said move, and the guidelines say stay active within pain limits. Having tried both, I think rest helps for two days and then starts to make the back worse."}
+    - {text: "Classical teachers call it an augmented sixth and jazz players call it a tritone sub. The notes match, but one view follows the voices and the other the function, so each explains something the other misses."}
+    - {text: "Microservices helped at my big employer and nearly sank our startup. Comparing the two, the deciding factor seems to be the number of teams rather than the traffic."}
+    - {text: "The frequentist and Bayesian answers differ because they answer different questions. One is about the data given a hypothesis, the other the reverse, and with enough data they mostly converge."}
+    - {text: "I thought plants got their mass from soil. If it's mostly carbon from the air, then burning wood just returns it, and that changes how I think about forests as carbon storage."}
+    - {text: "After this I went back over my own mistakes in German and saw they all came from translating word order. I now plan the verb first, and my sentences fall apart much less."}
+    - {text: "Type 1 and type 2 share a symptom but not a mechanism. In one the body makes no insulin and in the other it responds poorly, which explains why diet can control one and never the other."}
+    - {text: "Slow practice fixes accuracy, but fast playing uses different motions. Maybe the answer is to combine them: short bursts at full speed, with slow runs to check the notes."}
+    - {text: "I'd been using git as a save button. Understanding that branches are only pointers to snapshots made rebase make sense, and today I untangled a merge without recloning."}
+    - {text: "A matrix isn't really a grid of numbers, it's a record of where the basis vectors land. From that angle the determinant is an area scale, and zero meaning no inverse is obvious."}
+    - {text: "One comment blames the moon and another the shape of the coast. It takes both: the moon supplies the rhythm and the basin amplifies it, so tides differ hugely at the same latitude."}
+    - {text: "Dictionaries accept singular they, older style guides reject it, and writers have used it for centuries. Weighing those, the objection looks like a matter of taste rather than grammar."}
+    - {text: "Sensitivity tells you how the test behaves in sick people, not how likely you are to be sick. Add the base rate and you see why screening a healthy population gives mostly false alarms."}
+    - {text: "Equal temperament isn't out of tune by accident. Pure fifths and pure octaves can't both fit, so it spreads the error around, trading sweet thirds for the freedom to change key."}
+    - {text: "Static types catch one class of bugs and tests catch another. Rather than choosing, use types for the shape of the data and keep tests for behaviour."}
+    - {text: "I tried the algebraic proof and the picture proof side by side. The algebra shows that it's true for all n but the picture shows why, so I'll teach the picture first and use induction to seal it."}
+    - {text: "Astronauts aren't beyond gravity. They're falling all the time and moving sideways fast enough to miss, so weightlessness is really the absence of a floor pushing back."}
+    - {text: "Apps gave me vocabulary, classes gave me structure and living in Lyon gave me speed. Looking back none was enough alone, because each trained a different skill."}
+    - {text: "I used to stop my tablets once I felt fine. Now I understand they control the pressure rather than cure it, so feeling fine is the drug working, and I've set a daily reminder."}
+    - {text: "This made me rethink my mixes. I kept boosting the bass when the real problem was kick and bass sharing frequencies, so I cut one to make room and it's clearer at lower volume."}
+    - {text: "The docs say hash lookups are constant time, yet my benchmark had arrays winning under 30 items. Both hold: big O describes growth, and cache effects dominate when n is small."}
+    - {text: "Infinity here isn't a number you reach. The limit says you can get as close as you like, and once you define the decimal as that limit, the argument about a tiny gap goes away."}
+    - {text: "Genes versus environment is a false choice. Height is highly heritable and still rose with nutrition, so genes seem to set a range and conditions decide where you land in it."}
+    - {text: "Tones and intonation use the same pitch but at different levels. One picks the word and the other shapes the sentence, which is how Mandarin speakers can sound surprised without changing the meaning."}
+    - {text: "Low fat and low carb trials end up with similar results after a year. Put that next to everyone's stories here and the common factor is probably sticking with it, not the nutrient."}
+    - {text: "Some say swing is triplets and others say it can't be written. Recordings show the ratio flattening as tempo rises, so triplets are a fair model at medium speed and wrong at the extremes."}
+    - {text: "I finally see that a closure keeps the variable, not its value. That explains the bug where all my buttons printed the last index, and why using let fixed it."}
+    - {text: "I believed a run of reds made black more likely. Now I get that the average evens out by dilution rather than correction, and I can see I make the same mistake with exam guesses."}
+    - {text: "Neither label is the whole story. It spreads like a wave and is absorbed in lumps, and the quantum picture contains both as limiting cases depending on what you measure.", before: [{text: "So is light a wave or a particle?"}]}
+    - {text: "A dialect has rules as strict as the standard's. The standard is the dialect that got the schools and printers, so correctness is about setting and not about logic.", before: [{text: "Dialects are just bad grammar."}]}
+    - {text: "Probably each in turn. The virus drives the first week and inflammation the second, which would explain why antivirals help early and steroids only help late.", before: [{text: "Is it the virus or the immune system that does the damage?"}]}
+    - {text: "I've written with and without it. By ear I found fresher ideas but got stuck, with theory I finished songs, so it seems best as an editing tool after the first draft.", before: [{text: "Theory kills creativity."}]}
+    - {text: "It depends where the time goes. For simple writes the overhead vanishes next to the network, for reports the generated joins hurt, so a mix of ORM and raw SQL gets the best of each.", before: [{text: "ORMs are always slower."}]}
+    - {text: "The debt story and the number line flip are the same idea underneath. Both keep the distributive law working, and that requirement is what really forces the sign.", before: [{text: "Why does a negative times a negative give a positive?"}]}
+    - {text: "Our class got 9.5 with a stopwatch and 9.79 with a light gate, against 9.81 in the book. Since the hand timings were all off the same way, reaction time explains it better than air resistance."}
+    - {text: "Realising that English spelling records history instead of sound changed how I study. I group sign, signal and signature together now and the silent letters stop being random."}
+    - {text: "Tolerance, dependence and addiction get lumped together. The first two are the body adapting and the last is compulsive use despite harm, so a patient can be dependent without being addicted."}
+    - {text: "Rhythm and pitch turn out to be one thing at different speeds. Speed up three against two and you hear a fifth, which makes me think consonance is just simple ratios at any scale."}
+    - {text: "Memoisation and tabulation looked like separate techniques until now. They fill in the same dependency graph from opposite ends, so the choice comes down to whether you need every subproblem."}
+    - {text: "Mean income rose while the median stayed flat, so both newspapers were reporting honestly. The gains went to the top, and you need the two measures together to see it."}
+    - {text: "Entropy isn't messiness so much as the number of ways a state can happen. That squares it with life, too: order can grow in one place as long as more possibilities open up elsewhere."}
+    - {text: "Thanks! I'd memorised the quadratic formula for years, but deriving it showed me it's only the axis of symmetry plus or minus a distance. Now I can sketch the graph straight from it."}

@@ -1,0 +1,189 @@
+# Model-written and model-labelled.
+examples:
+  None:
+    - {text: "Okay.", role: teacher, before: [{role: teacher, text: "That's the last one."}]}
+    - {text: "Good.", role: teacher, before: [{role: student, text: "Thirty-five."}]}
+    - {text: "All right.", role: teacher, before: [{role: teacher, text: "Put that away."}]}
+    - {text: "Very nice.", role: teacher, before: [{role: student, text: "Four sixths."}]}
+    - {text: "Today we're going to work on comparing fractions.", role: teacher, before: [{role: teacher, text: "Good morning."}]}
+    - {text: "Take out your notebooks and find a clean page.", role: teacher, before: [{role: teacher, text: "Okay."}]}
+    - {text: "Quickly, please.", role: teacher, before: [{role: student, text: "Can I get a drink?"}]}
+    - {text: "When we multiply by ten, each digit moves one place to the left.", role: teacher, before: [{role: teacher, text: "So look."}]}
+    - {text: "Okay?", role: teacher, before: [{role: teacher, text: "It's on the sheet."}]}
+    - {text: "Right?", role: teacher, before: [{role: teacher, text: "That's all it is."}]}
+    - {text: "Interesting.", role: teacher, before: [{role: student, text: "I split it in two."}]}
+    - {text: "My pen has run out.", role: teacher, before: [{role: teacher, text: "Hang on."}]}
+    - {text: "Um, so.", role: teacher, before: [{role: teacher, text: "Let me see."}]}
+    - {text: "I'm going to draw a rectangle here.", role: teacher, before: [{role: teacher, text: "We'll do one together."}]}
+    - {text: "Six times four is 24.", role: teacher, before: [{role: teacher, text: "I have six in each row."}]}
+    - {text: "Yes.", role: teacher, before: [{role: student, text: "Is it this page?"}]}
+    - {text: "No.", role: teacher, before: [{role: student, text: "Eleven?"}]}
+    - {text: "Your homework is the first eight problems.", role: teacher, before: [{role: teacher, text: "Nice work today."}]}
+    - {text: "You have about three more minutes.", role: teacher, before: [{role: teacher, text: "Almost time."}]}
+    - {text: "Thank you.", role: teacher, before: [{role: student, text: "I finished."}]}
+    - {text: "A polygon is a closed shape with straight sides.", role: teacher, before: [{role: teacher, text: "Here's a new word."}]}
+    - {text: "Write your answer in the box underneath.", role: teacher, before: [{role: teacher, text: "Copy this down."}]}
+    - {text: "Sorry, I wrote the wrong number.", role: teacher, before: [{role: teacher, text: "Oops."}]}
+    - {text: "I love how you explained that.", role: teacher, before: [{role: student, text: "Because they're equal."}]}
+    - {text: "I can't take seven from two, so I regroup.", role: teacher, before: [{role: teacher, text: "Now the ones."}]}
+    - {text: "I'll wait.", role: teacher, before: [{role: teacher, text: "Shh."}]}
+    - {text: "Mr. Alvarez, could you get the lights?", role: teacher, before: [{role: teacher, text: "One second."}]}
+    - {text: "So we're going to, we're going to...", role: teacher, before: [{role: teacher, text: "Okay."}]}
+    - {text: "Just borrow one from the tub.", role: teacher, before: [{role: student, text: "It was on my desk."}]}
+    - {text: "This is the one most people found hard.", role: teacher, before: [{role: teacher, text: "Look at this one."}]}
+    - {text: "Let's move on.", role: teacher, before: [{role: teacher, text: "We'll come back to it."}]}
+    - {text: "The denominator tells us how many equal parts there are.", role: teacher, before: [{role: teacher, text: "Remember."}]}
+    - {text: "Exactly.", role: teacher, before: [{role: student, text: "Ninety."}]}
+    - {text: "Push in your chairs and line up.", role: teacher, before: [{role: teacher, text: "That was the bell."}]}
+    - {text: "Number four.", role: teacher, before: [{role: teacher, text: "Here we go."}]}
+    - {text: "A baker puts 48 muffins into boxes of six.", role: teacher, before: [{role: teacher, text: "It says this."}]}
+    - {text: "That's okay, mistakes help us learn.", role: teacher, before: [{role: student, text: "I messed up."}]}
+    - {text: "I see lots of people using pictures.", role: teacher, before: [{role: teacher, text: "I'm coming round."}]}
+    - {text: "So now I'm going to add these two together.", role: teacher, before: [{role: teacher, text: "Good."}]}
+    - {text: "And I write that up here.", role: teacher, before: [{role: teacher, text: "Then I get eight."}]}
+    - {text: "Yeah.", role: teacher, before: [{role: student, text: "Yeah."}]}
+    - {text: "It's being slow today.", role: teacher, before: [{role: teacher, text: "Let me share my screen."}]}
+    - {text: "Here's what's going to happen next.", role: teacher, before: [{role: teacher, text: "All right."}]}
+    - {text: "One of you rolls the dice and the other one records.", role: teacher, before: [{role: teacher, text: "You'll be in pairs."}]}
+    - {text: "Awesome.", role: teacher, before: [{role: student, text: "We did it both ways."}]}
+    - {text: "Let me think about that.", role: teacher, before: [{role: teacher, text: "Hmm."}]}
+    - {text: "Take your time.", role: teacher, before: [{role: teacher, text: "It's not a race."}]}
+    - {text: "It tells us how steep the line is.", role: teacher, before: [{role: teacher, text: "So that's the slope."}]}
+    - {text: "How was everybody's weekend?", role: teacher, before: [{role: teacher, text: "Welcome back."}]}
+    - {text: "Who left that window open?", role: teacher, before: [{role: teacher, text: "It's chilly in here."}]}
+    - {text: "Mm-hmm.", role: teacher, before: [{role: student, text: "Two."}]}
+    - {text: "Don't forget the date.", role: teacher, before: [{role: teacher, text: "Put your name on it."}]}
+    - {text: "We found out that you can count the squares or multiply.", role: teacher, before: [{role: teacher, text: "Yesterday we did area."}]}
+    - {text: "One, two, three, four, five.", role: teacher, before: [{role: teacher, text: "Watch."}]}
+    - {text: "[inaudible]", role: teacher, before: [{role: teacher, text: "And then..."}]}
+    - {text: "You won't need one for this.", role: teacher, before: [{role: student, text: "Do we need a ruler?"}]}
+    - {text: "We'll get to that next week.", role: teacher, before: [{role: teacher, text: "That's a tough one."}]}
+    - {text: "You're on the right track.", role: teacher, before: [{role: teacher, text: "Keep going."}]}
+    - {text: "Some people like to use a table, and that's fine.", role: teacher, before: [{role: teacher, text: "There are several ways."}]}
+    - {text: "Not quite.", role: teacher, before: [{role: student, text: "Six hundred."}]}
+    - {text: "Erase your boards.", role: teacher, before: [{role: teacher, text: "Okay, friends."}]}
+    - {text: "Three fourths is the same as six eighths.", role: teacher, before: [{role: teacher, text: "I'll do the first."}]}
+    - {text: "Here's the thing.", role: teacher, before: [{role: teacher, text: "Well."}]}
+    - {text: "That's our answer.", role: teacher, before: [{role: teacher, text: "So it's twelve."}]}
+    - {text: "See me after class.", role: teacher, before: [{role: student, text: "I forgot my folder."}]}
+    - {text: "A lot of us forgot the units on the quiz.", role: teacher, before: [{role: teacher, text: "Be careful."}]}
+    - {text: "You all worked really hard on that.", role: teacher, before: [{role: teacher, text: "Great job."}]}
+    - {text: "Whatever I do to one side I have to do to the other.", role: teacher, before: [{role: teacher, text: "This is x."}]}
+    - {text: "Go ahead and try the next two on your own.", role: teacher, before: [{role: teacher, text: "Now."}]}
+    - {text: "There you go.", role: teacher, before: [{role: student, text: "Like this?"}]}
+    - {text: "These papers go to the back table.", role: teacher, before: [{role: teacher, text: "I need two helpers."}]}
+    - {text: "Oh, I see.", role: teacher, before: [{role: teacher, text: "Let's see."}]}
+    - {text: "By the end you'll be able to plot points on a grid.", role: teacher, before: [{role: teacher, text: "Here is our goal."}]}
+    - {text: "Please don't open it yet.", role: teacher, before: [{role: teacher, text: "The pieces are in the bag."}]}
+    - {text: "Oh, wow.", role: teacher, before: [{role: student, text: "It's a pattern."}]}
+    - {text: "So my estimate was pretty close.", role: teacher, before: [{role: teacher, text: "It's just under five."}]}
+    - {text: "We don't throw the cubes.", role: teacher, before: [{role: teacher, text: "Excuse me."}]}
+    - {text: "There's a challenge on the back.", role: teacher, before: [{role: teacher, text: "If you finish early."}]}
+    - {text: "And so on.", role: teacher, before: [{role: teacher, text: "Right."}]}
+    - {text: "Okay.", role: teacher, before: [{role: student, text: "Seven tenths."}]}
+    - {text: "The left column shows the days and the right one shows the money.", role: teacher, before: [{role: teacher, text: "I made this chart."}]}
+    - {text: "Because tenths have to be added to tenths.", role: teacher, before: [{role: teacher, text: "That's why we line them up."}]}
+    - {text: "Someone's at the door.", role: teacher, before: [{role: teacher, text: "Hold that thought."}]}
+    - {text: "Perfect.", role: teacher, before: [{role: teacher, text: "Perfect."}]}
+    - {text: "No worries.", role: teacher, before: [{role: student, text: "Sorry."}]}
+    - {text: "And I saw that apples were three for a dollar.", role: teacher, before: [{role: teacher, text: "I was at the store last night."}]}
+    - {text: "There.", role: teacher, before: [{role: teacher, text: "Scoot over a bit."}]}
+    - {text: "I'm going to skip this slide.", role: teacher, before: [{role: teacher, text: "We're short on time."}]}
+    - {text: "Then draw a model to go with it.", role: teacher, before: [{role: teacher, text: "Circle the key words."}]}
+    - {text: "All right, cool.", role: teacher, before: [{role: student, text: "I did it in my head."}]}
+    - {text: "Two halves make one whole.", role: teacher, before: [{role: teacher, text: "So we have two halves."}]}
+    - {text: "I like how quietly this table is working.", role: teacher, before: [{role: teacher, text: "Look up when you're ready."}]}
+    - {text: "This is called the distributive property.", role: teacher, before: [{role: teacher, text: "Okay, so."}]}
+    - {text: "It'll look a lot like this review.", role: teacher, before: [{role: teacher, text: "The test is Thursday."}]}
+    - {text: "Because the temperature is going down.", role: teacher, before: [{role: student, text: "Why is it minus?"}]}
+    - {text: "That way it stands out.", role: teacher, before: [{role: teacher, text: "I'll put it in red."}]}
+    - {text: "That's it.", role: teacher, before: [{role: teacher, text: "Yes."}]}
+    - {text: "It gets easier with practice, I promise.", role: teacher, before: [{role: teacher, text: "It might feel strange at first."}]}
+    - {text: "The other one.", role: teacher, before: [{role: teacher, text: "Not that one."}]}
+    - {text: "Keep working, I'll be back.", role: teacher, before: [{role: student, text: "We're on number two."}]}
+    - {text: "I plug that back in and I get fifteen.", role: teacher, before: [{role: teacher, text: "So x is three."}]}
+    - {text: "If it's right, both sides will come out the same.", role: teacher, before: [{role: teacher, text: "Now we check."}]}
+    - {text: "You can sit down.", role: teacher, before: [{role: teacher, text: "Thanks, Anya."}]}
+    - {text: "Just a little bit.", role: teacher, before: [{role: teacher, text: "Let me zoom in."}]}
+    - {text: "Yep.", role: teacher, before: [{role: student, text: "Eight and a half."}]}
+    - {text: "I want you to struggle with it a little.", role: teacher, before: [{role: teacher, text: "No hints from me yet."}]}
+    - {text: "It goes on the left-hand side.", role: teacher, before: [{role: teacher, text: "Glue it in."}]}
+    - {text: "Twenty.", role: teacher, before: [{role: teacher, text: "Five, ten, fifteen."}]}
+    - {text: "Order doesn't matter when you add.", role: teacher, before: [{role: teacher, text: "We said this before."}]}
+    - {text: "It's just practice.", role: teacher, before: [{role: student, text: "Is this for a grade?"}]}
+    - {text: "What I want to do is, actually, no.", role: teacher, before: [{role: teacher, text: "So, um."}]}
+    - {text: "See you tomorrow, everybody.", role: teacher, before: [{role: teacher, text: "That's all for today."}]}
+    - {text: "I'm going to leave that up on the wall.", role: teacher, before: [{role: teacher, text: "She used a bar model."}]}
+    - {text: "Beautiful, thank you for sharing.", role: teacher, before: [{role: student, text: "And then I got nine."}]}
+    - {text: "I know that's five, so I'll jot it down.", role: teacher, before: [{role: teacher, text: "Half of ten."}]}
+    - {text: "Now.", role: teacher, before: [{role: teacher, text: "Okay."}]}
+    - {text: "Good afternoon, mathematicians.", role: teacher}
+    - {text: "Let's get started.", role: teacher}
+    - {text: "We have an assembly at ten, so this will be short.", role: teacher}
+    - {text: "Open your books to lesson twelve.", role: teacher}
+    - {text: "Alrighty.", role: teacher}
+    - {text: "Volume is the amount of space inside a solid.", role: teacher}
+    - {text: "Whose water bottle is this?", role: teacher, before: [{role: teacher, text: "Oh no."}]}
+    - {text: "That's a really important idea.", role: teacher, before: [{role: student, text: "It's the same thing."}]}
+    - {text: "Yeah.", role: student, before: [{role: teacher, text: "Does that make sense?"}]}
+    - {text: "No.", role: student, before: [{role: teacher, text: "Are you finished?"}]}
+    - {text: "Yes.", role: student, before: [{role: teacher, text: "Is it even?"}]}
+    - {text: "Okay.", role: student, before: [{role: teacher, text: "Put it in your folder."}]}
+    - {text: "Thanks.", role: student, before: [{role: student, text: "Here."}]}
+    - {text: "Can I sharpen my pencil?", role: student, before: [{role: teacher, text: "Get started."}]}
+    - {text: "It's over there.", role: student, before: [{role: student, text: "Where's the glue?"}]}
+    - {text: "Um.", role: student, before: [{role: teacher, text: "Isaac?"}]}
+    - {text: "Oh, it went out of my head.", role: student, before: [{role: teacher, text: "Go ahead."}]}
+    - {text: "Stop it.", role: student, before: [{role: student, text: "Move over."}]}
+    - {text: "A farmer has 36 eggs and some cartons.", role: student, before: [{role: teacher, text: "Read it for us."}]}
+    - {text: "What page?", role: student, before: [{role: teacher, text: "Open your books."}]}
+    - {text: "I'm starving.", role: student, before: [{role: student, text: "Is it lunch yet?"}]}
+    - {text: "Good morning.", role: student, before: [{role: teacher, text: "Good morning."}]}
+    - {text: "Oh.", role: student, before: [{role: teacher, text: "So it's nine."}]}
+    - {text: "[inaudible]", role: student, before: [{role: student, text: "And then the, the..."}]}
+    - {text: "It's kind of blurry.", role: student, before: [{role: teacher, text: "Can you see?"}]}
+    - {text: "Me!", role: student, before: [{role: teacher, text: "Who wants to go?"}]}
+    - {text: "It's my turn.", role: student, before: [{role: student, text: "Whose turn is it?"}]}
+    - {text: "Wait.", role: student, before: [{role: teacher, text: "Ready?"}]}
+    - {text: "Mm-hmm.", role: student, before: [{role: teacher, text: "Got it?"}]}
+    - {text: "You have nicer handwriting anyway.", role: student, before: [{role: student, text: "I'll write."}]}
+    - {text: "This is easy.", role: student, before: [{role: teacher, text: "Try another."}]}
+    - {text: "We're not done.", role: student, before: [{role: teacher, text: "Time's up."}]}
+    - {text: "Whoa.", role: student, before: [{role: student, text: "Look at this."}]}
+    - {text: "I left it at home.", role: student, before: [{role: teacher, text: "Where's your sheet?"}]}
+    - {text: "Can I run to my locker?", role: student, before: [{role: teacher, text: "Yes, Pia?"}]}
+    - {text: "Hold on.", role: student, before: [{role: student, text: "So we, like..."}]}
+    - {text: "Nope.", role: student, before: [{role: teacher, text: "Any questions?"}]}
+    - {text: "Use the green one.", role: student, before: [{role: student, text: "My marker's dead."}]}
+    - {text: "Well, I was, it's like...", role: student, before: [{role: teacher, text: "Tell us."}]}
+    - {text: "Kind of.", role: student, before: [{role: teacher, text: "Do you remember this?"}]}
+    - {text: "No, I had practice.", role: student, before: [{role: student, text: "Did you watch the game?"}]}
+    - {text: "Do we have to use pen?", role: student, before: [{role: teacher, text: "Show your work."}]}
+    - {text: "Thank you.", role: student, before: [{role: teacher, text: "Nice job."}]}
+    - {text: "Sorry.", role: student, before: [{role: student, text: "Oops."}]}
+    - {text: "Quotient.", role: student, before: [{role: teacher, text: "Say it with me, quotient."}]}
+    - {text: "Should I bring my paper?", role: student, before: [{role: teacher, text: "Come on up."}]}
+    - {text: "I had it first.", role: student, before: [{role: student, text: "Give me that."}]}
+    - {text: "I'm done.", role: student, before: [{role: teacher, text: "You can begin."}]}
+    - {text: "All right.", role: student, before: [{role: student, text: "Okay."}]}
+    - {text: "Yeah, I did.", role: student, before: [{role: teacher, text: "Did you check?"}]}
+    - {text: "Never mind.", role: student, before: [{role: teacher, text: "Anything to add?"}]}
+    - {text: "I'll get it.", role: student, before: [{role: student, text: "It fell on the floor."}]}
+    - {text: "Yay!", role: student, before: [{role: teacher, text: "We'll play a game."}]}
+    - {text: "Can you hear me?", role: student, before: [{role: teacher, text: "Unmute, please."}]}
+    - {text: "So...", role: student, before: [{role: student, text: "Let me see."}]}
+    - {text: "No!", role: student, before: [{role: teacher, text: "Is that fair?"}]}
+    - {text: "Can we be a three?", role: student, before: [{role: teacher, text: "Pick a partner."}]}
+    - {text: "I know.", role: student, before: [{role: student, text: "That's so funny."}]}
+    - {text: "Uh-huh.", role: student, before: [{role: teacher, text: "Is that what you meant?"}]}
+    - {text: "I am.", role: student, before: [{role: student, text: "Write it down."}]}
+    - {text: "This one.", role: student, before: [{role: teacher, text: "Which one are you on?"}]}
+    - {text: "Is there homework tonight?", role: student, before: [{role: teacher, text: "It's due Friday."}]}
+    - {text: "I'll go ask.", role: student, before: [{role: student, text: "We need more cubes."}]}
+    - {text: "Oh, okay, cool.", role: student, before: [{role: teacher, text: "Now it works."}]}
+    - {text: "My tablet won't turn on.", role: student}
+    - {text: "Bye!", role: student}
+    - {text: "Just act normal.", role: student, before: [{role: student, text: "The camera's on us."}]}
+    - {text: "Maybe.", role: student, before: [{role: teacher, text: "Will it fit?"}]}
+    - {text: "What?", role: student, before: [{role: student, text: "Hey."}]}
+    - {text: "Yes.", role: student, before: [{role: teacher, text: "Are they the same?"}]}

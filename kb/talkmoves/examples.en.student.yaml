@@ -1,0 +1,176 @@
+# Model-written and model-labelled.
+examples:
+  Relating to Another Student:
+    - {text: "I agree with Maya.", before: [{role: student, text: "It's twenty-four."}]}
+    - {text: "No, you don't add, you times it.", before: [{role: student, text: "You have to add them."}]}
+    - {text: "I disagree with him.", before: [{role: teacher, text: "What do you think of his answer?"}]}
+    - {text: "Yeah, me too.", before: [{role: student, text: "I got fifteen."}]}
+    - {text: "Into sixths.", before: [{role: student, text: "So we cut it into..."}]}
+    - {text: "Yeah, that's the width.", before: [{role: student, text: "Is this one the width?"}]}
+    - {text: "Nine.", before: [{role: teacher, text: "How many?"}, {role: student, text: "Eight."}]}
+    - {text: "Hexagon.", before: [{role: student, text: "It's a hexagon."}]}
+    - {text: "I want to add on to what Cleo said.", before: [{role: teacher, text: "Go ahead, Ravi."}]}
+    - {text: "I did it kind of like hers but with a picture.", before: [{role: student, text: "I made a table."}]}
+    - {text: "Wait, that's not what I got.", before: [{role: student, text: "That makes 50."}]}
+    - {text: "Oh, I see what you did.", before: [{role: student, text: "Then you take off two."}]}
+    - {text: "She split the big number in two parts.", before: [{role: teacher, text: "What did she do?"}]}
+    - {text: "What did you get for the last one?", before: [{role: student, text: "I'm done with mine."}]}
+    - {text: "That's what I was about to say.", before: [{role: student, text: "It should be a half."}]}
+    - {text: "No, it goes after the four.", before: [{role: student, text: "Put it at the four."}]}
+    - {text: "I think you forgot the zero.", before: [{role: student, text: "Mine says 3.2."}]}
+    - {text: "Yes.", before: [{role: teacher, text: "Do you agree with Jo?"}]}
+    - {text: "Right.", before: [{role: student, text: "They're both even."}]}
+    - {text: "Okay, let's try your way.", before: [{role: student, text: "We could try ten."}]}
+    - {text: "No it isn't.", before: [{role: student, text: "Seven times six is 48."}]}
+    - {text: "Did I do this one the same as you?", before: [{role: student, text: "Here, look at mine."}]}
+    - {text: "I like how he labeled all the jumps.", before: [{role: teacher, text: "Any comments?"}]}
+    - {text: "Yeah, by a little bit.", before: [{role: student, text: "The red one's longer."}]}
+    - {text: "Thirty.", before: [{role: student, text: "Thirty."}]}
+    - {text: "He's right, it can't.", before: [{role: student, text: "It can't be a square."}]}
+    - {text: "No, just the outside ones.", before: [{role: student, text: "Do we count the middle one?"}]}
+    - {text: "I don't think it does.", before: [{role: student, text: "I think it doubles."}]}
+    - {text: "I had the same as Alma but in decimals.", before: [{role: teacher, text: "Finn?"}]}
+    - {text: "And one left over.", before: [{role: student, text: "You get five each."}]}
+    - {text: "Exactly.", before: [{role: student, text: "So it's two thirds."}]}
+    - {text: "You mean the perimeter.", before: [{role: student, text: "We need the area."}]}
+    - {text: "Now that she said that I'm changing mine.", before: [{role: student, text: "And that's why I picked C."}]}
+    - {text: "Yours is wrong too, look.", before: [{role: student, text: "That one's wrong."}]}
+    - {text: "Yeah, and then minus one.", before: [{role: student, text: "Multiply by three."}]}
+    - {text: "I think he was counting back from a hundred.", before: [{role: teacher, text: "Who can explain his way?"}]}
+    - {text: "Mm-hmm, 12.", before: [{role: student, text: "It's 12, right?"}]}
+    - {text: "But you need five circles.", before: [{role: student, text: "I drew four circles."}]}
+    - {text: "It's more!", before: [{role: student, text: "It's less."}]}
+    - {text: "I sort of agree with both of them."}
+    - {text: "We got different answers.", before: [{role: student, text: "Mine came out to 90."}]}
+    - {text: "That's a good idea.", before: [{role: student, text: "You skip the odd ones."}]}
+  Asking for More Information:
+    - {text: "Why do you flip it?", before: [{role: teacher, text: "Then we flip the second fraction."}]}
+    - {text: "Where did the 18 come from?", before: [{role: teacher, text: "So that gives us 18."}]}
+    - {text: "I don't get it.", before: [{role: teacher, text: "Try the next one."}]}
+    - {text: "What does scalene mean?", before: [{role: student, text: "It's a scalene."}]}
+    - {text: "Can you explain that part again?", before: [{role: teacher, text: "Yes, Arlo?"}]}
+    - {text: "Wait, how do you simplify?", before: [{role: student, text: "Then you just simplify."}]}
+    - {text: "We're stuck.", before: [{role: teacher, text: "How's it going here?"}]}
+    - {text: "What if the number is negative?", before: [{role: teacher, text: "Question?"}]}
+    - {text: "I'm so confused.", before: [{role: student, text: "Okay."}]}
+    - {text: "Do we add or multiply?", before: [{role: teacher, text: "Find the total."}]}
+    - {text: "How did you get 45?", before: [{role: student, text: "It's 45."}]}
+    - {text: "Can you help me with number six?", before: [{role: teacher, text: "Work on your own."}]}
+    - {text: "Does it matter which one you divide first?", before: [{role: teacher, text: "Put it in lowest terms."}]}
+    - {text: "What are we supposed to do with the remainder?", before: [{role: student, text: "Hang on."}]}
+    - {text: "I don't know how to find it.", before: [{role: teacher, text: "What's the slope?"}]}
+    - {text: "How can zero be even?", before: [{role: teacher, text: "Zero is even."}]}
+    - {text: "But what do I do with the bottom?", before: [{role: student, text: "I did the top."}]}
+    - {text: "Is a square also a rectangle?", before: [{role: teacher, text: "Go ahead."}]}
+    - {text: "Huh, I'm lost.", before: [{role: teacher, text: "So the x's cancel."}]}
+    - {text: "Which rule?", before: [{role: student, text: "Use the rule."}]}
+    - {text: "To the tens or the hundreds?", before: [{role: teacher, text: "Round your answer."}]}
+    - {text: "What's the difference between mean and median?", before: [{role: student, text: "That's the mean."}]}
+    - {text: "Does that work for every fraction?", before: [{role: teacher, text: "This works for fifths."}]}
+    - {text: "That doesn't make any sense to me.", before: [{role: student, text: "Look, it's easy."}]}
+    - {text: "I have a question about the second step.", before: [{role: teacher, text: "Mina?"}]}
+    - {text: "Which one goes on the bottom axis?", before: [{role: teacher, text: "Now graph it."}]}
+    - {text: "How come it's twice?", before: [{role: student, text: "You move it twice."}]}
+    - {text: "Would it be feet or square feet?", before: [{role: teacher, text: "Label your answer."}]}
+    - {text: "I don't really understand what it's asking.", before: [{role: student, text: "Um."}]}
+    - {text: "What's the little two for?", before: [{role: teacher, text: "We write a little two."}]}
+    - {text: "I need help with the dividing.", before: [{role: teacher, text: "You look puzzled."}]}
+    - {text: "Why is it bigger, though?", before: [{role: student, text: "It's bigger than one."}]}
+    - {text: "Can you have a fraction inside a fraction?", before: [{role: teacher, text: "Any questions?"}]}
+    - {text: "So then what happens to the other half?", before: [{role: student, text: "We got three."}]}
+    - {text: "How close does it have to be?", before: [{role: teacher, text: "Estimate first."}]}
+    - {text: "Could you show us another example?", before: [{role: teacher, text: "That's one way."}]}
+    - {text: "Are we counting the corners too?", before: [{role: student, text: "Wait."}]}
+    - {text: "I'm not sure, I got mixed up.", before: [{role: teacher, text: "What did you get?"}]}
+    - {text: "How do you borrow from a zero?", before: [{role: student, text: "Borrow from there."}]}
+    - {text: "What is the n supposed to be?"}
+    - {text: "Does it ever end?", before: [{role: teacher, text: "It keeps repeating."}]}
+    - {text: "Wait, what, why?", before: [{role: student, text: "So it's 7."}]}
+  Making a Claim:
+    - {text: "Fifty-four.", before: [{role: teacher, text: "What's six times nine?"}]}
+    - {text: "Three eighths.", before: [{role: teacher, text: "How much is shaded?"}]}
+    - {text: "It's a pentagon.", before: [{role: teacher, text: "What shape is it?"}]}
+    - {text: "I got 128.", before: [{role: teacher, text: "What did you get?"}]}
+    - {text: "Multiply.", before: [{role: teacher, text: "What do we do first?"}]}
+    - {text: "C is the cost.", before: [{role: teacher, text: "What's the c for?"}]}
+    - {text: "Y equals 4x plus 1.", before: [{role: teacher, text: "Give me an equation."}]}
+    - {text: "Two thirds is bigger.", before: [{role: teacher, text: "Which is bigger?"}]}
+    - {text: "Um, seventeen?", before: [{role: teacher, text: "Owen?"}]}
+    - {text: "I just subtracted the nine.", before: [{role: teacher, text: "How did you do it?"}]}
+    - {text: "No, there's six.", before: [{role: teacher, text: "So there are five faces."}]}
+    - {text: "Oh wait, I mean fourteen.", before: [{role: student, text: "It's forty."}]}
+    - {text: "Centimeters.", before: [{role: teacher, text: "And the unit?"}]}
+    - {text: "Just past the two mark.", before: [{role: teacher, text: "Where does it go?"}]}
+    - {text: "The numerator.", before: [{role: teacher, text: "What's it called?"}]}
+    - {text: "12", before: [{role: teacher, text: "Twenty minus eight?"}]}
+    - {text: "A number with only two factors.", before: [{role: teacher, text: "What's a prime?"}]}
+    - {text: "The area is thirty square feet.", before: [{role: teacher, text: "Go ahead."}]}
+    - {text: "They each get two and a half.", before: [{role: teacher, text: "How many each?"}]}
+    - {text: "0.6", before: [{role: teacher, text: "As a decimal?"}]}
+    - {text: "Would it be five times twelve?", before: [{role: teacher, text: "What could we try?"}]}
+    - {text: "This side is seven.", before: [{role: student, text: "Let me see."}]}
+    - {text: "Obtuse.", before: [{role: teacher, text: "What kind of angle?"}]}
+    - {text: "The thousands.", before: [{role: teacher, text: "What place is it in?"}]}
+    - {text: "All the sides are equal.", before: [{role: teacher, text: "Describe this shape."}]}
+    - {text: "I think the answer is 9 remainder 2.", before: [{role: teacher, text: "Okay."}]}
+    - {text: "Bring down the four.", before: [{role: teacher, text: "Then what?"}]}
+    - {text: "Oh, I added wrong.", before: [{role: teacher, text: "Check that again."}]}
+    - {text: "That one's a half.", before: [{role: student, text: "Okay, next one."}]}
+    - {text: "Five.", before: [{role: teacher, text: "How many are left?"}]}
+    - {text: "Three hundred.", before: [{role: teacher, text: "What does it round to?"}]}
+    - {text: "Negative two, three.", before: [{role: teacher, text: "What's the point?"}]}
+    - {text: "Eight times three.", before: [{role: teacher, text: "What else makes 24?"}]}
+    - {text: "A common denominator.", before: [{role: teacher, text: "What do we need?"}]}
+    - {text: "It's the same as one whole.", before: [{role: teacher, text: "Yes, Lila?"}]}
+    - {text: "Like six dollars.", before: [{role: teacher, text: "How much money?"}]}
+    - {text: "It gets smaller.", before: [{role: teacher, text: "What happens to it?"}]}
+    - {text: "I drew a number line.", before: [{role: teacher, text: "What did you use?"}]}
+    - {text: "So x is ten.", before: [{role: student, text: "Hmm."}]}
+    - {text: "Four fourths equals one."}
+    - {text: "One.", before: [{role: teacher, text: "And one more?"}]}
+    - {text: "1/4", before: [{role: teacher, text: "In simplest form?"}]}
+    - {text: "Twenty percent.", before: [{role: teacher, text: "What percent is that?"}]}
+    - {text: "Three groups of seven.", before: [{role: teacher, text: "How many groups?"}]}
+  Providing Evidence:
+    - {text: "Because you can split it in two with none left.", before: [{role: teacher, text: "Why is it even?"}]}
+    - {text: "Fourths are bigger pieces than sixths, so three fourths is more.", before: [{role: teacher, text: "How do you know?"}]}
+    - {text: "First I did 20 times 4 and got 80.", before: [{role: teacher, text: "Tell us your steps."}]}
+    - {text: "Then I did the 2 times 5 and added it on.", before: [{role: student, text: "First I did 30 times 5."}]}
+    - {text: "And then I took away the extra six, so it's 144.", before: [{role: student, text: "That gave me 150."}]}
+    - {text: "Every time you add a table it goes up by two chairs.", before: [{role: teacher, text: "What do you notice?"}]}
+    - {text: "If you cut each one in half, then you'd have ten pieces.", before: [{role: teacher, text: "Suki?"}]}
+    - {text: "Cause the sides aren't all the same.", before: [{role: student, text: "It isn't a square."}]}
+    - {text: "Since they're sharing it, everybody has to get the same.", before: [{role: teacher, text: "Why did you divide?"}]}
+    - {text: "I knew 25 and 25 is 50, so 26 and 26 is just two more.", before: [{role: teacher, text: "Explain."}]}
+    - {text: "Ten times thirty is only 300 and ours is less than that.", before: [{role: student, text: "It can't be 400."}]}
+    - {text: "The five in the equation is where the line hits the axis.", before: [{role: teacher, text: "Where's that on the graph?"}]}
+    - {text: "You can't, because they're different sized wholes.", before: [{role: teacher, text: "Why not?"}]}
+    - {text: "So that's eight twelfths plus three twelfths, which is eleven.", before: [{role: student, text: "I made them both twelfths."}]}
+    - {text: "Well, there's 60 minutes in an hour, so half would be 30.", before: [{role: teacher, text: "Go on."}]}
+    - {text: "I rounded 98 up to 100, times it by three, and took off six.", before: [{role: teacher, text: "How did you get it?"}]}
+    - {text: "And I split each of them into four because there's four kids.", before: [{role: student, text: "So I drew three bars."}]}
+    - {text: "If you turn it sideways it's still the same dots, so it's the same answer.", before: [{role: teacher, text: "Convince me."}]}
+    - {text: "It has to be negative because you owe more than you have.", before: [{role: teacher, text: "Okay."}]}
+    - {text: "The y is always three times whatever the x is.", before: [{role: student, text: "Look at the table."}]}
+    - {text: "Because seven is closer to ten than to zero.", before: [{role: teacher, text: "Why up?"}]}
+    - {text: "Six goes into that seven times so I put a seven on top.", before: [{role: student, text: "I had 42 left."}]}
+    - {text: "The angles have to make 180 and we already used 130.", before: [{role: teacher, text: "What's your reasoning?"}]}
+    - {text: "That one's 50 cents each and the other one is like 60 each.", before: [{role: student, text: "I think it's the small pack."}]}
+    - {text: "Like, when you times by a half you're only taking part of it.", before: [{role: teacher, text: "Say more."}]}
+    - {text: "If it was eight then there'd be too many, so it's got to be seven.", before: [{role: student, text: "Wait, listen."}]}
+    - {text: "The zero is just holding the place, that's why it doesn't change.", before: [{role: teacher, text: "How come?"}]}
+    - {text: "So I traded a ten and made it 13, and 13 minus 8 is 5.", before: [{role: student, text: "I couldn't take 8 from 3."}]}
+    - {text: "I counted the rows and there were six, and each has four, so 24.", before: [{role: teacher, text: "Emre?"}]}
+    - {text: "It goes odd, even, odd, even, since you keep adding three.", before: [{role: teacher, text: "Is there a pattern?"}]}
+    - {text: "Two of the little ones fit on one big one, so two eighths is a fourth.", before: [{role: student, text: "They're the same amount."}]}
+    - {text: "Whatever you take from one number you give to the other, so the total stays.", before: [{role: teacher, text: "Why does it work?"}]}
+    - {text: "That was too low so we went up to six and it worked.", before: [{role: student, text: "We tried five first."}]}
+    - {text: "It's a straight line and it goes through zero, so it's proportional.", before: [{role: teacher, text: "How can you tell?"}]}
+    - {text: "Then I added those two together and got 91.", before: [{role: student, text: "And then, um."}]}
+    - {text: "Because, um, because there's four quarters in a dollar.", before: [{role: teacher, text: "Right, and why?"}]}
+    - {text: "Three goes into it, because 3 times 17 is 51.", before: [{role: student, text: "It's not prime."}]}
+    - {text: "This part is the tens and this part is the ones, and together they make the whole rectangle.", before: [{role: teacher, text: "Show us."}]}
+    - {text: "It said plus four so I minused four from both sides.", before: [{role: student, text: "I did the opposite."}]}
+    - {text: "The more people you share with, the less each one gets."}
+    - {text: "I multiplied it back and it came out to what we started with.", before: [{role: teacher, text: "How did you check?"}]}
+    - {text: "There's more ways to make it, like one and six, two and five.", before: [{role: student, text: "Seven's more likely."}]}

@@ -1,0 +1,266 @@
+# Model-written and model-labelled.
+examples:
+  Keeping Everyone Together:
+    - {text: "And that leaves five of them empty, right?", before: [{role: teacher, text: "So we shade three of the boxes."}]}
+    - {text: "Priya?", before: [{role: teacher, text: "Let's hear from the back table."}]}
+    - {text: "Go ahead, Mateo.", before: [{role: student, text: "I have one."}]}
+    - {text: "Turn and tell your neighbor what you noticed.", before: [{role: teacher, text: "Don't call it out yet."}]}
+    - {text: "Does that make sense?", before: [{role: teacher, text: "The four slides over one place."}]}
+    - {text: "Is 27 an even number?", before: [{role: teacher, text: "Okay."}]}
+    - {text: "Can you say that again a bit louder?", before: [{role: student, text: "Twelve."}]}
+    - {text: "Who wants to read the story problem for us?", before: [{role: teacher, text: "Here's the next one."}]}
+    - {text: "Everybody say quotient.", before: [{role: teacher, text: "This word is tricky."}]}
+    - {text: "Eyes up here, please.", before: [{role: teacher, text: "I'm going to wait."}]}
+    - {text: "Are you guys done with the back side?", before: [{role: teacher, text: "Two more minutes."}]}
+    - {text: "Do you see that little square there?", before: [{role: teacher, text: "Look at the corner of the shape."}]}
+    - {text: "What did Noor just say?", before: [{role: student, text: "You regroup the tens."}]}
+    - {text: "Thumbs up when you've got an answer.", before: [{role: teacher, text: "Have a quiet think."}]}
+    - {text: "We still have to do the bottom one, okay?", before: [{role: teacher, text: "We've got the top row."}]}
+    - {text: "Sixteen?", before: [{role: student, text: "Sixteen."}]}
+    - {text: "So can I add these two yet?", before: [{role: teacher, text: "It's the same size pizza."}]}
+    - {text: "Felix, are you with us?", before: [{role: teacher, text: "Hang on."}]}
+    - {text: "Raise your hand if you'd like to share.", before: [{role: teacher, text: "I heard some good ideas."}]}
+    - {text: "Okay, Imani, your turn.", before: [{role: student, text: "Yeah."}]}
+    - {text: "Any questions before I wipe this off?", before: [{role: teacher, text: "That's the whole method."}]}
+    - {text: "Do you remember that?", before: [{role: teacher, text: "We did these on Monday."}]}
+    - {text: "Now it's 36, right?", before: [{role: teacher, text: "So I bring down the six."}]}
+    - {text: "Do you want to call on a friend?", before: [{role: student, text: "I don't know."}]}
+    - {text: "Anyone else?", before: [{role: teacher, text: "Good."}]}
+    - {text: "Talk it over with your group for thirty seconds.", before: [{role: teacher, text: "Pencils down for a moment."}]}
+    - {text: "Would that still be a rectangle, yes or no?", before: [{role: teacher, text: "Hmm."}]}
+    - {text: "Did everyone hear her?", before: [{role: student, text: "It's the denominator."}]}
+    - {text: "Are we ready?", before: [{role: teacher, text: "All right."}]}
+    - {text: "That's below zero, isn't it?", before: [{role: teacher, text: "The line crosses down here."}]}
+    - {text: "Did you check it?", before: [{role: student, text: "Done."}]}
+    - {text: "Um, Oscar.", before: [{role: teacher, text: "Somebody I haven't heard from."}]}
+    - {text: "Is everybody on page 42?", before: [{role: teacher, text: "Okay, stop there."}]}
+    - {text: "And are the two pieces the same size?", before: [{role: student, text: "We split it in half."}]}
+    - {text: "You know what I mean?", before: [{role: teacher, text: "It doesn't matter which one goes first."}]}
+    - {text: "Lena, read number three out loud, please.", before: [{role: teacher, text: "Look at the top of the sheet."}]}
+    - {text: "Yes, Tariq?", before: [{role: student, text: "Ooh, me."}]}
+    - {text: "That's a hundred, yeah?", before: [{role: teacher, text: "Ten tens."}]}
+    - {text: "Listen to what Ruby has to say.", before: [{role: teacher, text: "Wait a second."}]}
+    - {text: "Can everybody see the board?"}
+    - {text: "Class, class."}
+    - {text: "So each jump is worth five, correct?"}
+    - {text: "How many of you finished the second one?", before: [{role: teacher, text: "I came round and looked."}]}
+    - {text: "Are you sure?", before: [{role: student, text: "Yes."}]}
+    - {text: "What do you think, Jonah?", before: [{role: teacher, text: "Let's keep going."}]}
+    - {text: "Do I need to regroup here?", before: [{role: teacher, text: "There's a seven in the ones."}]}
+  Getting Students to Relate:
+    - {text: "Do you agree with Amara?", before: [{role: student, text: "I got forty-two."}]}
+    - {text: "Does anybody disagree with that?", before: [{role: student, text: "It's a rhombus."}, {role: teacher, text: "Hmm."}]}
+    - {text: "Who can add on to what Theo said?", before: [{role: student, text: "You split the twelve up."}]}
+    - {text: "What do you think she was doing in this step?", before: [{role: teacher, text: "Take a look at her poster."}]}
+    - {text: "Did anyone get something different?", before: [{role: student, text: "Three eighths."}, {role: teacher, text: "Okay."}]}
+    - {text: "How is his strategy like yours?", before: [{role: teacher, text: "So that's Kofi's way."}]}
+    - {text: "Which of them do you side with, Isla's or Ben's?", before: [{role: teacher, text: "We have two answers up here."}]}
+    - {text: "Stand up if you agree with her, stay seated if not.", before: [{role: student, text: "I'd round up."}]}
+    - {text: "Who else solved it the way she did?", before: [{role: teacher, text: "Thank you, Sana."}]}
+    - {text: "Why do you think he did that?", before: [{role: teacher, text: "He wrote a zero here."}]}
+    - {text: "Marco, what do you think about her idea?", before: [{role: student, text: "So it's less than one."}]}
+    - {text: "Can somebody explain Yuki's thinking in their own words?", before: [{role: teacher, text: "Interesting."}]}
+    - {text: "See whether you and your partner got the same answer.", before: [{role: teacher, text: "Swap boards."}]}
+    - {text: "Agree or disagree?", before: [{role: student, text: "Nine."}]}
+    - {text: "Does anyone have a question for him about his drawing?", before: [{role: teacher, text: "Leave it up there, Dev."}]}
+    - {text: "Is she right?", before: [{role: teacher, text: "She says it can't be a square."}]}
+    - {text: "Did anybody go about it differently from him?", before: [{role: student, text: "I used a number line."}]}
+    - {text: "Raise your hand if you also had 56.", before: [{role: teacher, text: "Okay."}]}
+    - {text: "Does what they're saying make sense to you?", before: [{role: teacher, text: "Listen to this group."}]}
+    - {text: "Does the rest of this table agree with her?", before: [{role: student, text: "It's going to be negative."}]}
+    - {text: "What would you say back to Omar?", before: [{role: teacher, text: "You're frowning, Elise."}]}
+    - {text: "Can someone help him out with the next part?", before: [{role: teacher, text: "He's a little stuck."}]}
+    - {text: "What's different about how Nina and Carl drew it?", before: [{role: teacher, text: "Look at both of these."}]}
+    - {text: "Is that what you were thinking too, Hugo?", before: [{role: student, text: "Divide by four."}]}
+    - {text: "Where did this student go wrong?", before: [{role: teacher, text: "This is from somebody in the other class."}]}
+    - {text: "Who wants to respond to that?", before: [{role: teacher, text: "All right."}]}
+    - {text: "Did she convince you?", before: [{role: student, text: "They're both halves."}, {role: teacher, text: "Wow."}]}
+    - {text: "Tell us something your partner did that you hadn't thought of.", before: [{role: teacher, text: "You had time to talk."}]}
+    - {text: "Table five, do you agree with them?", before: [{role: teacher, text: "Table two said 18."}]}
+    - {text: "Any comments on Zara's work?", before: [{role: student, text: "And that's my whole poster."}]}
+    - {text: "Anybody want to build on that?", before: [{role: teacher, text: "Good."}]}
+    - {text: "Would his trick work for your problem too?", before: [{role: teacher, text: "Let's stay with Leo's idea."}]}
+    - {text: "Did you get that too?", before: [{role: student, text: "Seventy."}]}
+    - {text: "Do you understand what she means by doubling?", before: [{role: teacher, text: "Hold on."}]}
+    - {text: "Who thinks the same as Ada?", before: [{role: teacher, text: "So Ada thinks it's bigger."}]}
+    - {text: "Tell him which part you disagree with.", before: [{role: teacher, text: "I see some heads shaking."}]}
+    - {text: "How do we feel about where he put it?", before: [{role: student, text: "I put it between 2 and 3."}]}
+    - {text: "Everyone agree?", before: [{role: teacher, text: "Okay, so 3.5."}]}
+    - {text: "Does your graph match your partner's?"}
+    - {text: "Who can pick up where Miles left off?"}
+    - {text: "Do you want to change your answer after what Bea said?", before: [{role: teacher, text: "Now you've heard hers."}]}
+    - {text: "What does he mean by that, Tess?", before: [{role: student, text: "You just flip it."}]}
+  Restating:
+    - {text: "Fifty-six.", before: [{role: teacher, text: "What's seven eights?"}, {role: student, text: "Fifty-six."}]}
+    - {text: "A trapezoid.", before: [{role: student, text: "It's a trapezoid."}]}
+    - {text: "Three fifths.", before: [{role: teacher, text: "What's left?"}, {role: student, text: "Three fifths."}]}
+    - {text: "Carry the one.", before: [{role: student, text: "You carry the one."}]}
+    - {text: "240.", before: [{role: student, text: "I think it's 240."}]}
+    - {text: "The denominator.", before: [{role: student, text: "The denominator."}]}
+    - {text: "Divide by six.", before: [{role: teacher, text: "And then?"}, {role: student, text: "Divide by six."}]}
+    - {text: "They're parallel.", before: [{role: student, text: "Um, they're parallel."}]}
+    - {text: "Square inches.", before: [{role: student, text: "Square inches."}]}
+    - {text: "Goes up by four.", before: [{role: student, text: "It goes up by four."}]}
+    - {text: "Eleven.", before: [{role: teacher, text: "Nia?"}, {role: student, text: "Eleven."}]}
+    - {text: "Negative three.", before: [{role: student, text: "Negative three."}]}
+    - {text: "Find the area.", before: [{role: student, text: "We gotta find the area first."}]}
+    - {text: "Two and a quarter.", before: [{role: student, text: "Two and a quarter."}]}
+    - {text: "Hundreds place.", before: [{role: student, text: "In the hundreds place."}]}
+    - {text: "0.75", before: [{role: student, text: "0.75"}]}
+    - {text: "All the same length.", before: [{role: student, text: "They're all the same length."}]}
+    - {text: "Thirteen.", before: [{role: student, text: "Is it thirteen?"}]}
+    - {text: "Subtract.", before: [{role: student, text: "Subtract."}]}
+    - {text: "Y equals 5x.", before: [{role: student, text: "Y equals 5x."}]}
+    - {text: "Ninety degrees.", before: [{role: student, text: "Ninety degrees."}, {role: teacher, text: "Yes."}]}
+    - {text: "Eight groups of three.", before: [{role: student, text: "Eight groups of three."}]}
+    - {text: "Zero.", before: [{role: student, text: "It would be zero."}]}
+    - {text: "A mixed number.", before: [{role: student, text: "Like a mixed number."}]}
+    - {text: "The blue one.", before: [{role: teacher, text: "Which is more?"}, {role: student, text: "The blue one."}]}
+    - {text: "Six left over.", before: [{role: student, text: "She has six left over."}]}
+    - {text: "4/10", before: [{role: student, text: "4/10"}]}
+    - {text: "You add the sides together.", before: [{role: student, text: "You add the sides together."}]}
+    - {text: "Prime.", before: [{role: student, text: "Prime."}]}
+    - {text: "Twelve dollars and fifty cents.", before: [{role: student, text: "Twelve dollars and fifty cents."}]}
+    - {text: "It gets smaller.", before: [{role: student, text: "It gets smaller."}]}
+    - {text: "No.", before: [{role: teacher, text: "Is that allowed?"}, {role: student, text: "No."}]}
+    - {text: "Eighteen.", before: [{role: student, text: "Uh, eighteen, I think."}]}
+    - {text: "Length times width.", before: [{role: student, text: "Length times width."}]}
+    - {text: "The origin.", before: [{role: student, text: "The origin."}, {role: teacher, text: "Good."}]}
+    - {text: "Ten thousand.", before: [{role: student, text: "A thousand."}, {role: student, text: "Ten thousand."}]}
+    - {text: "Counted by fives.", before: [{role: student, text: "I counted by fives."}]}
+    - {text: "Half.", before: [{role: student, text: "Half."}]}
+    - {text: "32.", before: [{role: student, text: "32"}]}
+    - {text: "To the left.", before: [{role: student, text: "To the left."}]}
+    - {text: "Nine times four.", before: [{role: student, text: "Nine times four."}]}
+    - {text: "Equivalent.", before: [{role: student, text: "It's equivalent."}]}
+  Revoicing:
+    - {text: "Fourteen centimeters.", before: [{role: teacher, text: "How long is it?"}, {role: student, text: "Fourteen."}]}
+    - {text: "So the denominator doesn't change.", before: [{role: student, text: "The bottom number stays."}]}
+    - {text: "Okay, so you doubled it.", before: [{role: student, text: "I did it two times."}]}
+    - {text: "Twenty, because there are four rows of five.", before: [{role: student, text: "Twenty."}]}
+    - {text: "It's pointy, so we'd call that an acute angle.", before: [{role: student, text: "It's pointy."}]}
+    - {text: "Right, we take away the nine from both sides.", before: [{role: student, text: "You take away."}]}
+    - {text: "So you're saying the two fractions are equivalent.", before: [{role: student, text: "They're the same."}]}
+    - {text: "Six tenths.", before: [{role: student, text: "Point six."}]}
+    - {text: "Not thirty-six, but close.", before: [{role: student, text: "Thirty-six."}]}
+    - {text: "She says there are eight.", before: [{role: student, text: "Son ocho."}]}
+    - {text: "You broke the 15 into a ten and a five.", before: [{role: student, text: "I broke up the 15."}]}
+    - {text: "We multiply, good.", before: [{role: student, text: "Times."}]}
+    - {text: "The distance around the outside, the perimeter.", before: [{role: student, text: "Around the outside."}]}
+    - {text: "Three whole sandwiches for each person.", before: [{role: student, text: "Three."}]}
+    - {text: "Jada noticed that it goes up by the same amount every time.", before: [{role: student, text: "It goes up the same."}, {role: teacher, text: "Ooh."}]}
+    - {text: "Yes, move the decimal point one place.", before: [{role: student, text: "Move the dot."}]}
+    - {text: "It's a cube, exactly.", before: [{role: student, text: "A cube."}]}
+    - {text: "So he made a ten first and then added the rest.", before: [{role: student, text: "I made a ten."}]}
+    - {text: "Yeah, sixty minutes in the hour.", before: [{role: student, text: "Sixty?"}]}
+    - {text: "What I'm hearing is that more pieces means smaller pieces.", before: [{role: student, text: "The pieces are littler."}]}
+    - {text: "Five plus five, okay.", before: [{role: student, text: "Five and five."}]}
+    - {text: "Flip it over the y-axis.", before: [{role: student, text: "Flip it."}]}
+    - {text: "The two in the tens column.", before: [{role: student, text: "The two."}]}
+    - {text: "Ah, you estimated and then adjusted.", before: [{role: student, text: "I guessed and then fixed it."}]}
+    - {text: "Four is our remainder.", before: [{role: student, text: "Four."}, {role: teacher, text: "Yep."}]}
+    - {text: "It's the starting value, where x is zero.", before: [{role: student, text: "It's the start."}]}
+    - {text: "One half, or fifty percent.", before: [{role: student, text: "One half."}]}
+    - {text: "There's nothing left over, so it divides evenly.", before: [{role: student, text: "There's none left."}]}
+    - {text: "Count up all the unit squares inside, nice.", before: [{role: student, text: "Count the squares."}]}
+    - {text: "Negative seven.", before: [{role: student, text: "Seven."}]}
+    - {text: "Rosa thinks it's graph B.", before: [{role: student, text: "I think it's B."}]}
+    - {text: "We line up the place values.", before: [{role: student, text: "You line them up."}]}
+    - {text: "Okay, so you got 48 for the total.", before: [{role: student, text: "48."}]}
+    - {text: "Make the denominators match, find a common one.", before: [{role: student, text: "Make them match."}]}
+    - {text: "Add two to the top and the bottom, he says.", before: [{role: student, text: "Add two."}]}
+    - {text: "It's not fair because the shares aren't equal.", before: [{role: student, text: "It's not fair."}]}
+    - {text: "That's the radius, from the center to the edge.", before: [{role: teacher, text: "What's this one?"}, {role: student, text: "Radius."}]}
+    - {text: "Good, a hundred and eight marbles.", before: [{role: student, text: "A hundred and eight."}]}
+    - {text: "The product gets bigger.", before: [{role: student, text: "Bigger."}]}
+    - {text: "So you worked backwards from the answer.", before: [{role: student, text: "I went backwards."}]}
+    - {text: "Eighths, so eight equal parts.", before: [{role: student, text: "Eighths."}]}
+    - {text: "A six by three array.", before: [{role: student, text: "Six by three."}]}
+  Pressing for Accuracy:
+    - {text: "What's nine times seven?", before: [{role: teacher, text: "Let's warm up."}]}
+    - {text: "How many parts are shaded?", before: [{role: teacher, text: "Look at the picture."}]}
+    - {text: "And forty plus eight is?", before: [{role: student, text: "Forty."}]}
+    - {text: "What did number five come out to?", before: [{role: teacher, text: "Okay."}]}
+    - {text: "How did you get that?", before: [{role: student, text: "I got 63."}]}
+    - {text: "What do I do first?", before: [{role: teacher, text: "I've written the problem."}]}
+    - {text: "What do we call that shape?", before: [{role: teacher, text: "It has six sides."}]}
+    - {text: "What's the k telling us in this one?", before: [{role: teacher, text: "Here's our equation."}]}
+    - {text: "Show us where three fourths goes on the line.", before: [{role: teacher, text: "Bring your marker, Eli."}]}
+    - {text: "Twelve what?", before: [{role: student, text: "Twelve."}]}
+    - {text: "Who can tell me what a factor is?", before: [{role: teacher, text: "Think back to yesterday."}]}
+    - {text: "How many sixes can we fit in that?", before: [{role: teacher, text: "Now we have 30 left."}]}
+    - {text: "Walk me through your steps.", before: [{role: student, text: "I used the table."}]}
+    - {text: "Which is greater, 0.4 or 0.35?", before: [{role: teacher, text: "All right."}]}
+    - {text: "Give me another fraction that equals a half.", before: [{role: teacher, text: "We need one more."}]}
+    - {text: "Then what?", before: [{role: teacher, text: "Good."}]}
+    - {text: "What digit goes here?", before: [{role: teacher, text: "I'm at the tens now."}]}
+    - {text: "Add which numbers?", before: [{role: student, text: "You add them."}]}
+    - {text: "So how much does she spend altogether?", before: [{role: teacher, text: "She buys four packs."}]}
+    - {text: "What unit should I put on this?", before: [{role: teacher, text: "We're not finished."}]}
+    - {text: "What are its coordinates?", before: [{role: teacher, text: "Find the point."}]}
+    - {text: "Times three?", before: [{role: student, text: "Five."}]}
+    - {text: "What would 487 round to?", before: [{role: teacher, text: "Let's estimate."}]}
+    - {text: "What equation could we write for it?", before: [{role: teacher, text: "Here's the story."}]}
+    - {text: "Tell me how you solved it.", before: [{role: teacher, text: "Okay, Wren."}]}
+    - {text: "How can we rewrite them?", before: [{role: teacher, text: "The denominators are different."}]}
+    - {text: "So what number should we try?", before: [{role: student, text: "It's too big."}]}
+    - {text: "How do I read this decimal?", before: [{role: teacher, text: "Careful with this one."}]}
+    - {text: "How would you find the third?", before: [{role: teacher, text: "We know two of the angles."}]}
+    - {text: "If x is four, what's y?", before: [{role: teacher, text: "Next row."}]}
+    - {text: "Come and write your answer up on the board, Kai.", before: [{role: teacher, text: "Thank you."}]}
+    - {text: "What comes next?", before: [{role: teacher, text: "Two, four, eight."}]}
+    - {text: "What's the math word for that?", before: [{role: student, text: "The top one."}]}
+    - {text: "What amount are we missing in this story?", before: [{role: teacher, text: "Read it again."}]}
+    - {text: "And the height is how much?", before: [{role: teacher, text: "So that's the base."}]}
+    - {text: "What operation are we using here?", before: [{role: teacher, text: "Hmm."}]}
+    - {text: "Can you simplify that for me?", before: [{role: teacher, text: "Six out of eight."}]}
+    - {text: "Okay, so what's the area?", before: [{role: student, text: "Yes."}]}
+    - {text: "What's a third of 21?"}
+    - {text: "How many centimeters are in a meter?"}
+    - {text: "Where does the decimal point go?", before: [{role: teacher, text: "Here's a rule."}]}
+    - {text: "That leaves me with...", before: [{role: teacher, text: "Take away the five."}]}
+    - {text: "What do you notice about the ones digits?", before: [{role: teacher, text: "Look at the pattern."}]}
+    - {text: "And what did you do after that?", before: [{role: student, text: "I did the first part."}]}
+  Pressing for Reasoning:
+    - {text: "Why?", before: [{role: student, text: "It's the second one."}]}
+    - {text: "How do you know?", before: [{role: student, text: "A fifth is bigger."}, {role: teacher, text: "Okay."}]}
+    - {text: "Why did you start there?", before: [{role: teacher, text: "You started with the hundreds."}]}
+    - {text: "Why not?", before: [{role: student, text: "It won't work."}]}
+    - {text: "Why do we do that?", before: [{role: teacher, text: "We always put a zero here."}]}
+    - {text: "Can you prove it to me?", before: [{role: student, text: "They're equal."}]}
+    - {text: "What made you decide to divide?", before: [{role: teacher, text: "I see you divided."}]}
+    - {text: "Where does the plus three show up in the graph?", before: [{role: teacher, text: "Look at the table and the graph."}]}
+    - {text: "Will it always work, and why?", before: [{role: teacher, text: "So it worked twice."}]}
+    - {text: "Explain your thinking.", before: [{role: student, text: "It's odd."}]}
+    - {text: "How does it connect to the way we stack the numbers?", before: [{role: teacher, text: "Here's the area model."}]}
+    - {text: "Tell me why that makes sense.", before: [{role: student, text: "Seventy-two."}, {role: teacher, text: "Good."}]}
+    - {text: "How come the answer got smaller?", before: [{role: teacher, text: "We multiplied and it shrank."}]}
+    - {text: "What's your evidence that it's the better deal?", before: [{role: student, text: "I'd pick the big box."}]}
+    - {text: "What was your reasoning there?", before: [{role: teacher, text: "You crossed this out."}]}
+    - {text: "How are fractions and division related?", before: [{role: teacher, text: "Think about last week."}]}
+    - {text: "What makes you say that?", before: [{role: student, text: "It's not a triangle."}]}
+    - {text: "Why can't I just add the denominators?", before: [{role: teacher, text: "Hmm."}]}
+    - {text: "How would you convince me?", before: [{role: teacher, text: "Pretend I don't believe you."}]}
+    - {text: "Because?", before: [{role: student, text: "You times by ten."}]}
+    - {text: "Why does that happen?", before: [{role: teacher, text: "We got the same thing both ways."}]}
+    - {text: "What would that look like as a picture?", before: [{role: teacher, text: "You've got the rule."}]}
+    - {text: "Why down and not up?", before: [{role: student, text: "Round down."}]}
+    - {text: "Can you explain why you chose twelfths?", before: [{role: teacher, text: "Okay, Sol."}]}
+    - {text: "What's the reason for doing that?", before: [{role: teacher, text: "We estimated first."}]}
+    - {text: "How can you tell?", before: [{role: student, text: "It's proportional."}]}
+    - {text: "How does knowing this one help you with that one?", before: [{role: teacher, text: "Look at these two problems."}]}
+    - {text: "Why is it important that the parts are equal?", before: [{role: teacher, text: "All right."}]}
+    - {text: "Say more about why it seemed wrong.", before: [{role: student, text: "It just seemed wrong."}]}
+    - {text: "Why or why not?", before: [{role: teacher, text: "Somebody said it's linear."}]}
+    - {text: "Why does it have to be negative?", before: [{role: teacher, text: "You wrote a negative."}]}
+    - {text: "And how did you know to stop at twenty-five?", before: [{role: student, text: "Twenty-five."}]}
+    - {text: "How does each part of it match the story?", before: [{role: teacher, text: "Here's your equation."}]}
+    - {text: "So why do you think the perimeter stayed put?", before: [{role: teacher, text: "The area changed."}]}
+    - {text: "Justify it.", before: [{role: teacher, text: "I want more than the answer."}]}
+    - {text: "Why are you allowed to do that?", before: [{role: student, text: "I moved one over."}]}
+    - {text: "But why does that shortcut work?", before: [{role: teacher, text: "Yes."}]}
+    - {text: "What tells you that?", before: [{role: teacher, text: "You said it's reasonable."}]}
+    - {text: "Why would anyone use the median here?"}
+    - {text: "How do you know you've found all of them?"}
+    - {text: "How do they show the regrouping we did on paper?", before: [{role: teacher, text: "Look at the blocks."}]}
+    - {text: "What made you change it, why is it eight now?", before: [{role: student, text: "I changed my mind."}]}
