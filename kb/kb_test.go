@@ -78,6 +78,48 @@ func TestIAMIsOrderedWithSixteenIndicators(t *testing.T) {
 	}
 }
 
+func TestEveryCodeHasExamplesInEveryLanguage(t *testing.T) {
+	for name, english := range map[string]int{"talkmoves": 40, "iam": 48} {
+		for _, c := range load(t, name).First().Codes {
+			count := map[string]int{}
+			for _, e := range c.Examples {
+				count[e.Language]++
+				if c.Name == "None" && e.Role == corpus.RoleUnknown {
+					t.Errorf("the None example %q has no role", e.Text)
+				}
+				echo := c.Name == "Restating" || c.Name == "Revoicing"
+				if echo && !slices.ContainsFunc(e.Before, func(turn corpus.Turn) bool { return turn.Role == corpus.RoleStudent }) {
+					t.Errorf("the %s example %q follows no student", c.Name, e.Text)
+				}
+			}
+			for language, want := range map[string]int{"": english, "es": 15, "pt": 15, "zh": 15} {
+				if count[language] < want {
+					t.Errorf("%s has %d examples in language %q, want %d", c.Name, count[language], language, want)
+				}
+			}
+		}
+	}
+}
+
+func TestSheetNumbersDependOnTheRole(t *testing.T) {
+	d := load(t, "talkmoves").First()
+	got := map[corpus.Role]map[int]string{corpus.RoleTeacher: {}, corpus.RoleStudent: {}}
+	for _, c := range d.Codes {
+		for role, numbers := range c.Numbers {
+			for _, n := range numbers {
+				got[role][n] = c.Name
+			}
+		}
+	}
+	teacher, student := got[corpus.RoleTeacher], got[corpus.RoleStudent]
+	if teacher[4] != "Restating" || student[4] != "Making a Claim" || teacher[6] != "None" || len(teacher) != 8 || len(student) != 5 {
+		t.Errorf("numbers: %v", got)
+	}
+	if !slices.Equal(d.NotLabels[corpus.RoleTeacher], []int{7}) {
+		t.Errorf("not labels: %v", d.NotLabels)
+	}
+}
+
 // words reduces a text to its letters and digits, so that punctuation cannot hide a copy.
 func words(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {

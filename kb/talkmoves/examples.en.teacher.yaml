@@ -61,7 +61,7 @@ examples:
     - {text: "Marco, what do you think about her idea?", before: [{role: student, text: "So it's less than one."}]}
     - {text: "Can somebody explain Yuki's thinking in their own words?", before: [{role: teacher, text: "Interesting."}]}
     - {text: "See whether you and your partner got the same answer.", before: [{role: teacher, text: "Swap boards."}]}
-    - {text: "Agree or disagree?", before: [{role: student, text: "Nine."}]}
+    - {text: "Who's with her on that, and who isn't?", before: [{role: student, text: "Nine."}]}
     - {text: "Does anyone have a question for him about his drawing?", before: [{role: teacher, text: "Leave it up there, Dev."}]}
     - {text: "Is she right?", before: [{role: teacher, text: "She says it can't be a square."}]}
     - {text: "Did anybody go about it differently from him?", before: [{role: student, text: "I used a number line."}]}

@@ -1,0 +1,201 @@
+# Model-written and model-labelled.
+language: es
+examples:
+  Keeping Everyone Together:
+    - {text: "Y quedan tres sin pintar, ¿verdad?", before: [{role: teacher, text: "Pintamos dos partes."}]}
+    - {text: "¿Lucía?", before: [{role: teacher, text: "A ver, alguien del fondo."}]}
+    - {text: "Adelante, Mateo.", before: [{role: student, text: "Yo, profe."}]}
+    - {text: "Coméntenlo con el compañero de al lado.", before: [{role: teacher, text: "No lo digan todavía."}]}
+    - {text: "¿Se entiende?", before: [{role: teacher, text: "El cuatro se corre un lugar."}]}
+    - {text: "¿El 27 es par?", before: [{role: teacher, text: "Bueno."}]}
+    - {text: "¿Lo puedes repetir más fuerte?", before: [{role: student, text: "Doce."}]}
+    - {text: "¿Quién quiere leer el enunciado?", before: [{role: teacher, text: "Vamos con el siguiente."}]}
+    - {text: "Miren todos aquí, por favor.", before: [{role: teacher, text: "Los espero."}]}
+    - {text: "¿Ya terminaron?", before: [{role: teacher, text: "Quedan dos minutos."}]}
+    - {text: "¿Qué acaba de decir Inés?", before: [{role: student, text: "Se cambia una decena."}]}
+    - {text: "Levanten la mano cuando lo tengan.", before: [{role: teacher, text: "Piénsenlo en silencio."}]}
+    - {text: "¿Os acordáis?", before: [{role: teacher, text: "Lo vimos el lunes."}]}
+    - {text: "¿Estás seguro?", before: [{role: student, text: "Sí."}]}
+    - {text: "¿Todos ven bien la pizarra?"}
+  Getting Students to Relate:
+    - {text: "¿Están de acuerdo con Camila?", before: [{role: student, text: "Me dio cuarenta y dos."}]}
+    - {text: "¿Quién quiere añadir algo a lo que dijo Teo?", before: [{role: student, text: "Separas el doce."}]}
+    - {text: "¿A alguien le salió otra cosa?", before: [{role: student, text: "Tres octavos."}, {role: teacher, text: "Ajá."}]}
+    - {text: "¿En qué se parece su método al tuyo?", before: [{role: teacher, text: "Así lo hizo Joaquín."}]}
+    - {text: "¿Por qué creen que lo hizo?", before: [{role: teacher, text: "Aquí puso un cero."}]}
+    - {text: "Marcos, ¿qué opinas de su idea?", before: [{role: student, text: "Es menos que uno."}]}
+    - {text: "¿Quién más lo resolvió como ella?", before: [{role: teacher, text: "Gracias, Sara."}]}
+    - {text: "¿Alguien puede explicar lo que pensó Valeria?", before: [{role: teacher, text: "Interesante."}]}
+    - {text: "¿Tiene razón?", before: [{role: teacher, text: "Dice que no es un cuadrado."}]}
+    - {text: "Fíjense si a su pareja le dio lo mismo.", before: [{role: teacher, text: "Cambien de cuaderno."}]}
+    - {text: "¿Tenéis alguna pregunta para Hugo?", before: [{role: student, text: "Y ese es mi dibujo."}]}
+    - {text: "¿Quién lo ayuda a seguir?", before: [{role: teacher, text: "Se quedó atascado."}]}
+    - {text: "¿Con cuál te quedas, la de Ana o la de Bruno?", before: [{role: teacher, text: "Hay dos respuestas."}]}
+    - {text: "¿De acuerdo o en desacuerdo?", before: [{role: student, text: "Nueve."}]}
+    - {text: "¿Qué le dirías a tu compañera sobre su resultado?"}
+  Restating:
+    - {text: "Cincuenta y seis.", before: [{role: teacher, text: "¿Siete por ocho?"}, {role: student, text: "Cincuenta y seis."}]}
+    - {text: "Un trapecio.", before: [{role: student, text: "Es un trapecio."}]}
+    - {text: "Tres quintos.", before: [{role: student, text: "Tres quintos."}]}
+    - {text: "Te llevas una.", before: [{role: student, text: "Te llevas una."}]}
+    - {text: "240.", before: [{role: student, text: "Creo que 240."}]}
+    - {text: "El denominador.", before: [{role: student, text: "El denominador."}]}
+    - {text: "Dividir entre seis.", before: [{role: student, text: "Hay que dividir entre seis."}]}
+    - {text: "Son paralelas.", before: [{role: student, text: "Eh, son paralelas."}]}
+    - {text: "Metros cuadrados.", before: [{role: student, text: "Metros cuadrados."}]}
+    - {text: "De cuatro en cuatro.", before: [{role: student, text: "Va de cuatro en cuatro."}]}
+    - {text: "Menos tres.", before: [{role: student, text: "Menos tres."}, {role: teacher, text: "Sí."}]}
+    - {text: "Las centenas.", before: [{role: student, text: "En las centenas."}]}
+    - {text: "Sobran dos.", before: [{role: student, text: "Le sobran dos."}]}
+    - {text: "Restar.", before: [{role: student, text: "Restar."}]}
+    - {text: "La mitad.", before: [{role: student, text: "Es la mitad."}]}
+  Revoicing:
+    - {text: "Catorce centímetros.", before: [{role: teacher, text: "¿Cuánto mide?"}, {role: student, text: "Catorce."}]}
+    - {text: "O sea que el denominador no cambia.", before: [{role: student, text: "El de abajo se queda igual."}]}
+    - {text: "Ah, calculaste el doble.", before: [{role: student, text: "Lo puse dos veces."}]}
+    - {text: "Veinte, porque son cuatro filas de cinco.", before: [{role: student, text: "Veinte."}]}
+    - {text: "Entonces dices que son fracciones equivalentes.", before: [{role: student, text: "Son lo mismo."}]}
+    - {text: "Seis décimas.", before: [{role: student, text: "Cero coma seis."}]}
+    - {text: "Treinta y seis no, pero casi.", before: [{role: student, text: "Treinta y seis."}]}
+    - {text: "Descompusiste el quince en diez y cinco.", before: [{role: student, text: "Partí el quince."}]}
+    - {text: "La medida del borde, el perímetro.", before: [{role: student, text: "Lo de alrededor."}]}
+    - {text: "Tres galletas para cada uno, muy bien.", before: [{role: student, text: "Tres."}]}
+    - {text: "Julia vio que aumenta siempre la misma cantidad.", before: [{role: student, text: "Siempre sube igual."}, {role: teacher, text: "Ojo."}]}
+    - {text: "Eso, corremos la coma un lugar a la derecha.", before: [{role: student, text: "Corres la coma."}]}
+    - {text: "No sobra nada, así que la división es exacta.", before: [{role: student, text: "No sobra nada."}]}
+    - {text: "Siete negativo.", before: [{role: student, text: "Siete."}]}
+    - {text: "Dice que son doce.", before: [{role: student, text: "It's twelve."}]}
+  Pressing for Accuracy:
+    - {text: "¿Cuánto es nueve por siete?", before: [{role: teacher, text: "Para calentar."}]}
+    - {text: "¿Cuántas partes están pintadas?", before: [{role: teacher, text: "Miren el dibujo."}]}
+    - {text: "¿Y más ocho?", before: [{role: student, text: "Cuarenta."}]}
+    - {text: "¿Qué te dio el ejercicio cinco?", before: [{role: teacher, text: "Bien."}]}
+    - {text: "¿Cómo lo calculaste?", before: [{role: student, text: "Me salió 63."}]}
+    - {text: "¿Qué hago primero?", before: [{role: teacher, text: "Ya copié la cuenta."}]}
+    - {text: "¿Cómo se llama esta figura?", before: [{role: teacher, text: "Tiene seis lados."}]}
+    - {text: "¿Qué representa la m?", before: [{role: teacher, text: "Esta es la ecuación."}]}
+    - {text: "Marca tres cuartos en la recta.", before: [{role: teacher, text: "Pasa al frente, Elías."}]}
+    - {text: "¿Doce qué?", before: [{role: student, text: "Doce."}]}
+    - {text: "¿Cuál es mayor, 0,4 o 0,35?", before: [{role: teacher, text: "A ver."}]}
+    - {text: "Dime otra fracción igual a un medio.", before: [{role: teacher, text: "Falta una."}]}
+    - {text: "Cuéntanos los pasos que seguiste.", before: [{role: student, text: "Usé la tabla."}]}
+    - {text: "¿Cuánto gasta en total?", before: [{role: teacher, text: "Compra cuatro paquetes."}]}
+    - {text: "¿Cuántos gramos hay en un kilo?"}
+  Pressing for Reasoning:
+    - {text: "¿Por qué?", before: [{role: student, text: "Es la segunda."}]}
+    - {text: "¿Cómo lo sabes?", before: [{role: student, text: "Un quinto es más grande."}, {role: teacher, text: "Ajá."}]}
+    - {text: "¿Por qué empezaste por ahí?", before: [{role: teacher, text: "Empezaste por las centenas."}]}
+    - {text: "¿Y por qué no?", before: [{role: student, text: "No se puede."}]}
+    - {text: "¿Me lo puedes demostrar?", before: [{role: student, text: "Son iguales."}]}
+    - {text: "¿Qué te hizo pensar en dividir?", before: [{role: teacher, text: "Veo que dividiste."}]}
+    - {text: "¿Dónde se ve ese más tres en la gráfica?", before: [{role: teacher, text: "Miren la tabla."}]}
+    - {text: "Explica tu razonamiento.", before: [{role: student, text: "Es impar."}]}
+    - {text: "¿A qué se debe eso?", before: [{role: teacher, text: "Multiplicamos y dio menos."}]}
+    - {text: "¿Qué relación hay entre fracciones y división?", before: [{role: teacher, text: "Piensen en la semana pasada."}]}
+    - {text: "¿Por qué no puedo sumar los denominadores?", before: [{role: teacher, text: "Mmm."}]}
+    - {text: "¿Cómo me convencerías?", before: [{role: teacher, text: "Imagina que no te creo."}]}
+    - {text: "¿En qué te basas?", before: [{role: student, text: "Es proporcional."}]}
+    - {text: "¿Por qué funciona siempre?", before: [{role: teacher, text: "Funcionó dos veces."}]}
+    - {text: "Justifica por qué elegiste la mediana."}
+  Relating to Another Student:
+    - {text: "Estoy de acuerdo con Maya.", before: [{role: student, text: "Son veinticuatro."}]}
+    - {text: "No, no se suma, se multiplica.", before: [{role: student, text: "Hay que sumarlos."}]}
+    - {text: "Yo no opino como él.", before: [{role: teacher, text: "¿Qué piensas de su respuesta?"}]}
+    - {text: "Sí, a mí también.", before: [{role: student, text: "Me dio quince."}]}
+    - {text: "En sextos.", before: [{role: student, text: "Lo cortamos en..."}]}
+    - {text: "Sí, ese es.", before: [{role: student, text: "¿Este es el ancho?"}]}
+    - {text: "Nueve.", before: [{role: teacher, text: "¿Cuántos?"}, {role: student, text: "Ocho."}]}
+    - {text: "Quiero agregar algo a lo de Clara.", before: [{role: teacher, text: "Dime, Raúl."}]}
+    - {text: "Yo lo hice como ella pero con dibujos.", before: [{role: student, text: "Hice una tabla."}]}
+    - {text: "Ah, ya vi lo que hiciste.", before: [{role: student, text: "Luego quitas dos."}]}
+    - {text: "Creo que te comiste el cero.", before: [{role: student, text: "A mí me da 3,2."}]}
+    - {text: "Hexágono.", before: [{role: student, text: "Es un hexágono."}]}
+    - {text: "Tiene razón.", before: [{role: student, text: "No puede ser cuadrado."}]}
+    - {text: "¿A ti cuánto te dio el último?", before: [{role: student, text: "Ya acabé."}]}
+    - {text: "Y sobra uno.", before: [{role: student, text: "Tocan a cinco."}]}
+  Asking for More Information:
+    - {text: "¿Por qué se le da la vuelta?", before: [{role: teacher, text: "Damos la vuelta a la segunda."}]}
+    - {text: "¿De dónde salió el 18?", before: [{role: teacher, text: "Y nos queda 18."}]}
+    - {text: "No entiendo.", before: [{role: teacher, text: "Hagan el siguiente."}]}
+    - {text: "¿Qué quiere decir escaleno?", before: [{role: student, text: "Es escaleno."}]}
+    - {text: "¿Puede explicar esa parte otra vez?", before: [{role: teacher, text: "¿Sí, Álex?"}]}
+    - {text: "Espera, ¿cómo se simplifica?", before: [{role: student, text: "Luego simplificas."}]}
+    - {text: "Estamos perdidos.", before: [{role: teacher, text: "¿Cómo van?"}]}
+    - {text: "¿Y si el número es negativo?", before: [{role: teacher, text: "¿Dudas?"}]}
+    - {text: "¿Hay que sumar o multiplicar?", before: [{role: teacher, text: "Calculen el total."}]}
+    - {text: "Profe, ¿me ayuda con el seis?", before: [{role: teacher, text: "Trabajen solos."}]}
+    - {text: "¿Qué hacemos con el resto?", before: [{role: student, text: "A ver."}]}
+    - {text: "¿Sirve para todas las fracciones?", before: [{role: teacher, text: "Con quintos funciona."}]}
+    - {text: "Me hice un lío.", before: [{role: student, text: "Es fácil, mira."}]}
+    - {text: "¿A las decenas o a las centenas?", before: [{role: teacher, text: "Redondeen."}]}
+    - {text: "¿Para qué es el dos chiquito?"}
+  Making a Claim:
+    - {text: "Cincuenta y cuatro.", before: [{role: teacher, text: "¿Seis por nueve?"}]}
+    - {text: "Tres octavos.", before: [{role: teacher, text: "¿Qué parte está pintada?"}]}
+    - {text: "Es un pentágono.", before: [{role: teacher, text: "¿Qué figura es?"}]}
+    - {text: "Me dio 128.", before: [{role: teacher, text: "¿Cuánto te dio?"}]}
+    - {text: "Multiplicar.", before: [{role: teacher, text: "¿Qué va primero?"}]}
+    - {text: "La p es el precio.", before: [{role: teacher, text: "¿Qué es la p?"}]}
+    - {text: "Dos tercios es mayor.", before: [{role: teacher, text: "¿Cuál es mayor?"}]}
+    - {text: "Eh, ¿diecisiete?", before: [{role: teacher, text: "¿Óscar?"}]}
+    - {text: "Le resté nueve.", before: [{role: teacher, text: "¿Cómo lo hiciste?"}]}
+    - {text: "No, tiene seis.", before: [{role: teacher, text: "Tiene cinco caras."}]}
+    - {text: "Ay, no, catorce.", before: [{role: student, text: "Cuarenta."}]}
+    - {text: "Centímetros.", before: [{role: teacher, text: "¿Y la unidad?"}]}
+    - {text: "0,6", before: [{role: teacher, text: "¿En decimal?"}]}
+    - {text: "Este lado mide siete.", before: [{role: student, text: "Vamos con otro."}]}
+    - {text: "Cuatro cuartos es un entero."}
+  Providing Evidence:
+    - {text: "Porque lo repartes entre dos y no sobra nada.", before: [{role: teacher, text: "¿Por qué es par?"}]}
+    - {text: "Los cuartos son más grandes que los sextos, así que tres cuartos es más.", before: [{role: teacher, text: "¿Cómo lo sabes?"}]}
+    - {text: "Primero hice 20 por 4 y me dio 80.", before: [{role: teacher, text: "Cuéntanos."}]}
+    - {text: "Después hice 2 por 5 y se lo sumé.", before: [{role: student, text: "Primero hice 30 por 5."}]}
+    - {text: "Cada vez que pones una mesa hay dos sillas más.", before: [{role: teacher, text: "¿Qué observan?"}]}
+    - {text: "Si cortas cada uno por la mitad, entonces tienes diez trozos.", before: [{role: teacher, text: "¿Sofía?"}]}
+    - {text: "Es que los lados no miden igual.", before: [{role: student, text: "No es un cuadrado."}]}
+    - {text: "Como lo reparten, a todos les tiene que tocar lo mismo.", before: [{role: teacher, text: "¿Por qué dividiste?"}]}
+    - {text: "Sé que 25 y 25 son 50, entonces 26 y 26 son dos más.", before: [{role: teacher, text: "Explícalo."}]}
+    - {text: "El cinco de la ecuación es donde la recta corta al eje.", before: [{role: teacher, text: "¿Y en la gráfica?"}]}
+    - {text: "Y quedan ocho más tres, o sea once doceavos.", before: [{role: student, text: "Los pasé a doceavos."}]}
+    - {text: "Porque el siete está más cerca del diez.", before: [{role: teacher, text: "¿Por qué hacia arriba?"}]}
+    - {text: "Faltaba, así que subimos a seis y ya salió.", before: [{role: student, text: "Probamos con cinco."}]}
+    - {text: "Multipliqué de vuelta y me dio el número del principio.", before: [{role: teacher, text: "¿Cómo lo comprobaste?"}]}
+    - {text: "Cuanta más gente hay, menos le toca a cada uno."}
+  None:
+    - {text: "Bueno.", role: teacher, before: [{role: teacher, text: "Ese era el último."}]}
+    - {text: "Muy bien.", role: teacher, before: [{role: student, text: "Treinta y cinco."}]}
+    - {text: "Hoy vamos a comparar fracciones.", role: teacher, before: [{role: teacher, text: "Buenos días."}]}
+    - {text: "Saquen el cuaderno y pongan la fecha.", role: teacher, before: [{role: teacher, text: "Vale."}]}
+    - {text: "Rápido, por favor.", role: teacher, before: [{role: student, text: "¿Puedo tomar agua?"}]}
+    - {text: "Al multiplicar por diez, cada cifra se corre un lugar.", role: teacher, before: [{role: teacher, text: "Fíjense."}]}
+    - {text: "¿Sí?", role: teacher, before: [{role: teacher, text: "Está en la ficha."}]}
+    - {text: "Este marcador ya no pinta.", role: teacher, before: [{role: teacher, text: "Un momento."}]}
+    - {text: "Este, entonces...", role: teacher, before: [{role: teacher, text: "A ver."}]}
+    - {text: "Voy a dibujar un rectángulo.", role: teacher, before: [{role: teacher, text: "Hacemos uno juntos."}]}
+    - {text: "Seis por cuatro son 24.", role: teacher, before: [{role: teacher, text: "Hay seis en cada fila."}]}
+    - {text: "No.", role: teacher, before: [{role: student, text: "¿Once?"}]}
+    - {text: "De tarea quedan los ocho primeros.", role: teacher, before: [{role: teacher, text: "Buen trabajo."}]}
+    - {text: "Perdón, copié mal el número.", role: teacher, before: [{role: teacher, text: "Uy."}]}
+    - {text: "Me encanta cómo lo explicaste.", role: teacher, before: [{role: student, text: "Porque son iguales."}]}
+    - {text: "Recojan todo y hagan la fila.", role: teacher, before: [{role: teacher, text: "Ya sonó el timbre."}]}
+    - {text: "Un polígono es una figura cerrada de lados rectos.", role: teacher, before: [{role: teacher, text: "Palabra nueva."}]}
+    - {text: "Les quedan unos tres minutos.", role: teacher, before: [{role: teacher, text: "Sigan."}]}
+    - {text: "No pasa nada.", role: teacher, before: [{role: student, text: "Me equivoqué."}]}
+    - {text: "Y lo anoto aquí arriba.", role: teacher, before: [{role: teacher, text: "Me da ocho."}]}
+    - {text: "¿Qué tal el fin de semana?", role: teacher, before: [{role: teacher, text: "Hola a todos."}]}
+    - {text: "Vamos a empezar.", role: teacher}
+    - {text: "Sí.", role: student, before: [{role: teacher, text: "¿Se entiende?"}]}
+    - {text: "No.", role: student, before: [{role: teacher, text: "¿Terminaste?"}]}
+    - {text: "Vale.", role: student, before: [{role: teacher, text: "Guárdalo."}]}
+    - {text: "Gracias.", role: student, before: [{role: student, text: "Toma."}]}
+    - {text: "¿Puedo sacar punta?", role: student, before: [{role: teacher, text: "Empiecen."}]}
+    - {text: "Está allá.", role: student, before: [{role: student, text: "¿Y el pegamento?"}]}
+    - {text: "Eh...", role: student, before: [{role: teacher, text: "¿Isaac?"}]}
+    - {text: "Se me olvidó.", role: student, before: [{role: teacher, text: "Dime."}]}
+    - {text: "¿Qué página?", role: student, before: [{role: teacher, text: "Abran el libro."}]}
+    - {text: "Tengo hambre.", role: student, before: [{role: student, text: "¿Falta mucho para el recreo?"}]}
+    - {text: "Un granjero tiene 36 huevos.", role: student, before: [{role: teacher, text: "Lee, por favor."}]}
+    - {text: "Me toca a mí.", role: student, before: [{role: student, text: "¿A quién le toca?"}]}
+    - {text: "Ah.", role: student, before: [{role: teacher, text: "Entonces es nueve."}]}
+    - {text: "Espérate.", role: student, before: [{role: student, text: "Dame eso."}]}
+    - {text: "No me prende la tablet.", role: student}

@@ -1,0 +1,201 @@
+# Model-written and model-labelled.
+language: pt
+examples:
+  Keeping Everyone Together:
+    - {text: "E sobram três em branco, né?", before: [{role: teacher, text: "A gente pinta duas partes."}]}
+    - {text: "Larissa?", before: [{role: teacher, text: "Alguém lá do fundo."}]}
+    - {text: "Pode falar, Davi.", before: [{role: student, text: "Eu, professora."}]}
+    - {text: "Conversem com o colega do lado.", before: [{role: teacher, text: "Não falem ainda."}]}
+    - {text: "Deu para entender?", before: [{role: teacher, text: "O quatro anda uma casa."}]}
+    - {text: "O 35 é par?", before: [{role: teacher, text: "Bom."}]}
+    - {text: "Pode repetir mais alto?", before: [{role: student, text: "Quinze."}]}
+    - {text: "Quem quer ler o enunciado?", before: [{role: teacher, text: "Vamos ao próximo."}]}
+    - {text: "Olhem todos para cá, por favor.", before: [{role: teacher, text: "Vou esperar."}]}
+    - {text: "Já acabaram?", before: [{role: teacher, text: "Faltam dois minutos."}]}
+    - {text: "O que a Inês acabou de dizer?", before: [{role: student, text: "Troca uma dezena."}]}
+    - {text: "Levante a mão quem já souber.", before: [{role: teacher, text: "Pensem em silêncio."}]}
+    - {text: "Lembram-se?", before: [{role: teacher, text: "Vimos isto na segunda."}]}
+    - {text: "Tem certeza?", before: [{role: student, text: "Sim."}]}
+    - {text: "Todo mundo está enxergando o quadro?"}
+  Getting Students to Relate:
+    - {text: "Vocês concordam com a Bia?", before: [{role: student, text: "Deu quarenta e oito."}]}
+    - {text: "Quem quer completar o que o Téo falou?", before: [{role: student, text: "Você separa o doze."}]}
+    - {text: "Alguém achou um resultado diferente?", before: [{role: student, text: "Cinco oitavos."}, {role: teacher, text: "Hum."}]}
+    - {text: "O que o jeito dele tem de parecido com o seu?", before: [{role: teacher, text: "Esse foi o jeito do Caio."}]}
+    - {text: "Por que vocês acham que ele fez isso?", before: [{role: teacher, text: "Ele pôs um zero aqui."}]}
+    - {text: "Miguel, o que você acha da ideia dela?", before: [{role: student, text: "É menos que um."}]}
+    - {text: "Quem mais resolveu como ela?", before: [{role: teacher, text: "Obrigada, Sara."}]}
+    - {text: "Alguém consegue explicar o raciocínio da Yasmin?", before: [{role: teacher, text: "Interessante."}]}
+    - {text: "Ela tem razão?", before: [{role: teacher, text: "Ela diz que não é um quadrado."}]}
+    - {text: "Vejam se a sua dupla chegou ao mesmo valor.", before: [{role: teacher, text: "Troquem os cadernos."}]}
+    - {text: "Alguém tem uma pergunta para o Tiago?", before: [{role: student, text: "E esse é o meu desenho."}]}
+    - {text: "Quem ajuda o colega a continuar?", before: [{role: teacher, text: "Ele travou aqui."}]}
+    - {text: "Você fica com a da Ana ou com a do Bruno?", before: [{role: teacher, text: "Temos duas respostas."}]}
+    - {text: "Concordam ou discordam?", before: [{role: student, text: "Nove."}]}
+    - {text: "O que dirias à tua colega sobre a conta dela?"}
+  Restating:
+    - {text: "Quarenta e dois.", before: [{role: teacher, text: "Seis vezes sete?"}, {role: student, text: "Quarenta e dois."}]}
+    - {text: "Um losango.", before: [{role: student, text: "É um losango."}]}
+    - {text: "Dois quintos.", before: [{role: student, text: "Dois quintos."}]}
+    - {text: "Vai um.", before: [{role: student, text: "Aí vai um."}]}
+    - {text: "360.", before: [{role: student, text: "Acho que 360."}]}
+    - {text: "O numerador.", before: [{role: student, text: "O numerador."}]}
+    - {text: "Dividir por quatro.", before: [{role: student, text: "Tem que dividir por quatro."}]}
+    - {text: "São paralelas.", before: [{role: student, text: "Hã, são paralelas."}]}
+    - {text: "Metros quadrados.", before: [{role: student, text: "Metros quadrados."}]}
+    - {text: "De três em três.", before: [{role: student, text: "Vai de três em três."}]}
+    - {text: "Menos cinco.", before: [{role: student, text: "Menos cinco."}, {role: teacher, text: "Isso."}]}
+    - {text: "Casa das dezenas.", before: [{role: student, text: "Na casa das dezenas."}]}
+    - {text: "Sobram duas.", before: [{role: student, text: "Sobram duas."}]}
+    - {text: "Subtrair.", before: [{role: student, text: "Subtrair."}]}
+    - {text: "A metade.", before: [{role: student, text: "É a metade."}]}
+  Revoicing:
+    - {text: "Dezoito centímetros.", before: [{role: teacher, text: "Quanto mede?"}, {role: student, text: "Dezoito."}]}
+    - {text: "Ou seja, o denominador não muda.", before: [{role: student, text: "O de baixo fica igual."}]}
+    - {text: "Ah, você calculou o dobro.", before: [{role: student, text: "Fiz duas vezes."}]}
+    - {text: "Trinta, porque são seis fileiras de cinco.", before: [{role: student, text: "Trinta."}]}
+    - {text: "Então você está dizendo que as frações são equivalentes.", before: [{role: student, text: "É a mesma coisa."}]}
+    - {text: "Quatro décimos.", before: [{role: student, text: "Zero vírgula quatro."}]}
+    - {text: "Vinte e seis não, mas está perto.", before: [{role: student, text: "Vinte e seis."}]}
+    - {text: "Você decompôs o quinze em dez e cinco.", before: [{role: student, text: "Quebrei o quinze."}]}
+    - {text: "A medida do contorno, o perímetro.", before: [{role: student, text: "A volta toda."}]}
+    - {text: "Três balas para cada criança, muito bem.", before: [{role: student, text: "Três."}]}
+    - {text: "A Júlia percebeu que aumenta sempre a mesma quantidade.", before: [{role: student, text: "Sobe sempre igual."}, {role: teacher, text: "Olha só."}]}
+    - {text: "Isso, a vírgula anda uma casa para a direita.", before: [{role: student, text: "Anda a vírgula."}]}
+    - {text: "Não sobra nada, então a divisão é exata.", before: [{role: student, text: "Não sobra nada."}]}
+    - {text: "Sete negativo.", before: [{role: student, text: "Sete."}]}
+    - {text: "É uma multiplicação.", before: [{role: student, text: "É de vezes."}]}
+  Pressing for Accuracy:
+    - {text: "Quanto é oito vezes sete?", before: [{role: teacher, text: "Para aquecer."}]}
+    - {text: "Quantas partes estão pintadas?", before: [{role: teacher, text: "Olhem a figura."}]}
+    - {text: "E mais seis dá?", before: [{role: student, text: "Cinquenta."}]}
+    - {text: "Quanto deu a questão quatro?", before: [{role: teacher, text: "Certo."}]}
+    - {text: "Como você fez a conta?", before: [{role: student, text: "Deu 72."}]}
+    - {text: "O que eu faço primeiro?", before: [{role: teacher, text: "Já armei a conta."}]}
+    - {text: "Como se chama essa figura?", before: [{role: teacher, text: "Tem cinco lados."}]}
+    - {text: "O que o t representa?", before: [{role: teacher, text: "Esta é a equação."}]}
+    - {text: "Marca três quartos na reta.", before: [{role: teacher, text: "Vem ao quadro, Enzo."}]}
+    - {text: "Doze o quê?", before: [{role: student, text: "Doze."}]}
+    - {text: "Qual é maior, 0,5 ou 0,45?", before: [{role: teacher, text: "Vamos ver."}]}
+    - {text: "Diz-me outra fração igual a um meio.", before: [{role: teacher, text: "Falta uma."}]}
+    - {text: "Conta para a gente o passo a passo.", before: [{role: student, text: "Usei a tabela."}]}
+    - {text: "Quanto ela gasta ao todo?", before: [{role: teacher, text: "Ela compra três pacotes."}]}
+    - {text: "Quantos minutos tem uma hora e meia?"}
+  Pressing for Reasoning:
+    - {text: "Por quê?", before: [{role: student, text: "É a segunda."}]}
+    - {text: "Como você sabe?", before: [{role: student, text: "Um terço é maior."}, {role: teacher, text: "Tá."}]}
+    - {text: "Por que começou por aí?", before: [{role: teacher, text: "Você começou pelas centenas."}]}
+    - {text: "E por que não?", before: [{role: student, text: "Não dá."}]}
+    - {text: "Consegue provar isso?", before: [{role: student, text: "São iguais."}]}
+    - {text: "O que te levou a dividir?", before: [{role: teacher, text: "Vi que você dividiu."}]}
+    - {text: "Onde esse mais dois aparece no gráfico?", before: [{role: teacher, text: "Olhem a tabela."}]}
+    - {text: "Explica o teu raciocínio.", before: [{role: student, text: "É ímpar."}]}
+    - {text: "Por que isso acontece?", before: [{role: teacher, text: "Multiplicamos e diminuiu."}]}
+    - {text: "Qual é a relação entre fração e divisão?", before: [{role: teacher, text: "Pensem na semana passada."}]}
+    - {text: "Por que não posso somar os denominadores?", before: [{role: teacher, text: "Hum."}]}
+    - {text: "Como você me convenceria?", before: [{role: teacher, text: "Faz de conta que eu duvido."}]}
+    - {text: "Com base em quê você diz isso?", before: [{role: student, text: "É proporcional."}]}
+    - {text: "Por que é que funciona sempre?", before: [{role: teacher, text: "Funcionou duas vezes."}]}
+    - {text: "Justifique a escolha da mediana."}
+  Relating to Another Student:
+    - {text: "Eu concordo com a Malu.", before: [{role: student, text: "Dá vinte e oito."}]}
+    - {text: "Não, não é de mais, é de vezes.", before: [{role: student, text: "Tem que somar."}]}
+    - {text: "Eu discordo dele.", before: [{role: teacher, text: "O que acha da resposta dele?"}]}
+    - {text: "É, o meu também.", before: [{role: student, text: "O meu deu treze."}]}
+    - {text: "Em sextos.", before: [{role: student, text: "A gente corta em..."}]}
+    - {text: "É, é essa.", before: [{role: student, text: "Essa é a largura?"}]}
+    - {text: "Oito.", before: [{role: teacher, text: "Quantos?"}, {role: student, text: "Sete."}]}
+    - {text: "Queria completar o que a Clara disse.", before: [{role: teacher, text: "Fala, Rui."}]}
+    - {text: "Fiz igual a ela, só que com desenho.", before: [{role: student, text: "Fiz uma tabela."}]}
+    - {text: "Ah, entendi o que você fez.", before: [{role: student, text: "Depois tira dois."}]}
+    - {text: "Acho que você esqueceu o zero.", before: [{role: student, text: "Deu 4,5."}]}
+    - {text: "Hexágono.", before: [{role: student, text: "É um hexágono."}]}
+    - {text: "Ele tem razão.", before: [{role: student, text: "Não pode ser quadrado."}]}
+    - {text: "Quanto deu a sua última?", before: [{role: student, text: "Acabei."}]}
+    - {text: "E sobra um.", before: [{role: student, text: "Dá cinco para cada."}]}
+  Asking for More Information:
+    - {text: "Por que tem que inverter?", before: [{role: teacher, text: "Invertemos a segunda."}]}
+    - {text: "De onde veio esse 16?", before: [{role: teacher, text: "E fica 16."}]}
+    - {text: "Não entendi.", before: [{role: teacher, text: "Façam o próximo."}]}
+    - {text: "O que quer dizer isósceles?", before: [{role: student, text: "É isósceles."}]}
+    - {text: "Pode explicar essa parte de novo?", before: [{role: teacher, text: "Sim, Artur?"}]}
+    - {text: "Peraí, como é que simplifica?", before: [{role: student, text: "Aí você simplifica."}]}
+    - {text: "A gente empacou.", before: [{role: teacher, text: "Como estão indo?"}]}
+    - {text: "E se o número for negativo?", before: [{role: teacher, text: "Dúvidas?"}]}
+    - {text: "É para somar ou multiplicar?", before: [{role: teacher, text: "Calculem o total."}]}
+    - {text: "Professora, me ajuda na seis?", before: [{role: teacher, text: "Façam sozinhos."}]}
+    - {text: "O que a gente faz com o resto?", before: [{role: student, text: "Deixa ver."}]}
+    - {text: "Isso vale para qualquer fração?", before: [{role: teacher, text: "Com quintos dá certo."}]}
+    - {text: "Não estou a perceber nada.", before: [{role: student, text: "É fácil, olha."}]}
+    - {text: "Para a dezena ou para a centena?", before: [{role: teacher, text: "Arredondem."}]}
+    - {text: "Para que serve esse dois pequenininho?"}
+  Making a Claim:
+    - {text: "Sessenta e três.", before: [{role: teacher, text: "Sete vezes nove?"}]}
+    - {text: "Cinco oitavos.", before: [{role: teacher, text: "Que parte está pintada?"}]}
+    - {text: "É um trapézio.", before: [{role: teacher, text: "Que figura é?"}]}
+    - {text: "Deu 144.", before: [{role: teacher, text: "Quanto deu?"}]}
+    - {text: "Multiplicar.", before: [{role: teacher, text: "O que vem primeiro?"}]}
+    - {text: "O p é o preço.", before: [{role: teacher, text: "O que é o p?"}]}
+    - {text: "Três quartos é maior.", before: [{role: teacher, text: "Qual é maior?"}]}
+    - {text: "Hã, dezenove?", before: [{role: teacher, text: "Otávio?"}]}
+    - {text: "Eu tirei nove.", before: [{role: teacher, text: "Como você fez?"}]}
+    - {text: "Não, tem seis.", before: [{role: teacher, text: "Tem cinco faces."}]}
+    - {text: "Ai, não, é setenta.", before: [{role: student, text: "Sessenta."}]}
+    - {text: "Centímetros.", before: [{role: teacher, text: "E a unidade?"}]}
+    - {text: "0,25", before: [{role: teacher, text: "Em decimal?"}]}
+    - {text: "Esse lado mede oito.", before: [{role: student, text: "Vamos para a outra."}]}
+    - {text: "Três terços é um inteiro."}
+  Providing Evidence:
+    - {text: "Porque dá para dividir por dois e não sobra nada.", before: [{role: teacher, text: "Por que é par?"}]}
+    - {text: "Os terços são maiores que os quintos, então dois terços é mais.", before: [{role: teacher, text: "Como você sabe?"}]}
+    - {text: "Primeiro fiz 30 vezes 4 e deu 120.", before: [{role: teacher, text: "Conta para nós."}]}
+    - {text: "Depois fiz 3 vezes 6 e juntei tudo.", before: [{role: student, text: "Primeiro fiz 20 vezes 6."}]}
+    - {text: "Cada vez que põe uma mesa, aumentam duas cadeiras.", before: [{role: teacher, text: "O que vocês notam?"}]}
+    - {text: "Se cortar cada um no meio, aí ficam oito pedaços.", before: [{role: teacher, text: "Sofia?"}]}
+    - {text: "É que os lados não são todos iguais.", before: [{role: student, text: "Não é quadrado."}]}
+    - {text: "Como eles vão repartir, todo mundo tem que ganhar igual.", before: [{role: teacher, text: "Por que dividiu?"}]}
+    - {text: "Eu sei que 15 mais 15 é 30, então 16 mais 16 é dois a mais.", before: [{role: teacher, text: "Explica."}]}
+    - {text: "O três da equação é onde a reta corta o eixo.", before: [{role: teacher, text: "E no gráfico?"}]}
+    - {text: "Aí fica oito mais três, que dá onze doze avos.", before: [{role: student, text: "Passei para doze avos."}]}
+    - {text: "Porque o oito está mais perto do dez.", before: [{role: teacher, text: "Por que para cima?"}]}
+    - {text: "Ficou faltando, então fomos para o seis e deu certo.", before: [{role: student, text: "Tentamos com cinco."}]}
+    - {text: "Fiz a operação inversa e voltou ao número do começo.", before: [{role: teacher, text: "Como conferiu?"}]}
+    - {text: "Quanto mais gente tem, menos cada um recebe."}
+  None:
+    - {text: "Então tá.", role: teacher, before: [{role: teacher, text: "Esse foi o último."}]}
+    - {text: "Muito bem.", role: teacher, before: [{role: student, text: "Quarenta e cinco."}]}
+    - {text: "Hoje vamos comparar frações.", role: teacher, before: [{role: teacher, text: "Bom dia."}]}
+    - {text: "Peguem o caderno e ponham a data.", role: teacher, before: [{role: teacher, text: "Pronto."}]}
+    - {text: "Rapidinho.", role: teacher, before: [{role: student, text: "Posso beber água?"}]}
+    - {text: "Quando multiplico por dez, cada algarismo anda uma casa.", role: teacher, before: [{role: teacher, text: "Reparem."}]}
+    - {text: "Tá?", role: teacher, before: [{role: teacher, text: "Está na folha."}]}
+    - {text: "Esta caneta está falhando.", role: teacher, before: [{role: teacher, text: "Só um instante."}]}
+    - {text: "É, então...", role: teacher, before: [{role: teacher, text: "Deixa eu ver."}]}
+    - {text: "Vou desenhar um retângulo.", role: teacher, before: [{role: teacher, text: "Vamos fazer um juntos."}]}
+    - {text: "Sete vezes três dá 21.", role: teacher, before: [{role: teacher, text: "São sete em cada fileira."}]}
+    - {text: "Não.", role: teacher, before: [{role: student, text: "Onze?"}]}
+    - {text: "A lição de casa é a página trinta.", role: teacher, before: [{role: teacher, text: "Bom trabalho."}]}
+    - {text: "Desculpem, copiei o número errado.", role: teacher, before: [{role: teacher, text: "Opa."}]}
+    - {text: "Adorei a sua explicação.", role: teacher, before: [{role: student, text: "Porque são iguais."}]}
+    - {text: "Guardem o material e façam a fila.", role: teacher, before: [{role: teacher, text: "Bateu o sinal."}]}
+    - {text: "Polígono é uma figura fechada de lados retos.", role: teacher, before: [{role: teacher, text: "Palavra nova."}]}
+    - {text: "Vocês têm mais uns três minutos.", role: teacher, before: [{role: teacher, text: "Continuem."}]}
+    - {text: "Não faz mal.", role: teacher, before: [{role: student, text: "Errei."}]}
+    - {text: "E eu escrevo aqui em cima.", role: teacher, before: [{role: teacher, text: "Dá oito."}]}
+    - {text: "Como foi o fim de semana?", role: teacher, before: [{role: teacher, text: "Oi, turma."}]}
+    - {text: "Vamos começar.", role: teacher}
+    - {text: "Sim.", role: student, before: [{role: teacher, text: "Entenderam?"}]}
+    - {text: "Não.", role: student, before: [{role: teacher, text: "Terminou?"}]}
+    - {text: "Tá bom.", role: student, before: [{role: teacher, text: "Pode guardar."}]}
+    - {text: "Valeu.", role: student, before: [{role: student, text: "Toma."}]}
+    - {text: "Posso apontar o lápis?", role: student, before: [{role: teacher, text: "Podem começar."}]}
+    - {text: "Está ali.", role: student, before: [{role: student, text: "Cadê a cola?"}]}
+    - {text: "Hã...", role: student, before: [{role: teacher, text: "Igor?"}]}
+    - {text: "Esqueci.", role: student, before: [{role: teacher, text: "Pode falar."}]}
+    - {text: "Qual página?", role: student, before: [{role: teacher, text: "Abram o livro."}]}
+    - {text: "Estou com fome.", role: student, before: [{role: student, text: "Falta muito para o recreio?"}]}
+    - {text: "Um feirante tem 36 laranjas.", role: student, before: [{role: teacher, text: "Lê para nós."}]}
+    - {text: "É a minha vez.", role: student, before: [{role: student, text: "É a vez de quem?"}]}
+    - {text: "Ah.", role: student, before: [{role: teacher, text: "Então dá nove."}]}
+    - {text: "Peraí.", role: student, before: [{role: student, text: "Me dá isso."}]}
+    - {text: "Meu tablet não liga.", role: student}

@@ -1,0 +1,201 @@
+# Model-written and model-labelled.
+language: zh
+examples:
+  Keeping Everyone Together:
+    - {text: "还剩三份没涂，对不对？", before: [{role: teacher, text: "我们涂了两份。"}]}
+    - {text: "小雨？", before: [{role: teacher, text: "请后排的同学来。"}]}
+    - {text: "好，你说。", before: [{role: student, text: "老师，我来。"}]}
+    - {text: "同桌之间互相说一说。", before: [{role: teacher, text: "先别急着说。"}]}
+    - {text: "听明白了吗？", before: [{role: teacher, text: "这个四往左移一位。"}]}
+    - {text: "27是偶数吗？", before: [{role: teacher, text: "好。"}]}
+    - {text: "能大声再说一遍吗？", before: [{role: student, text: "十二。"}]}
+    - {text: "谁来读一下题目？", before: [{role: teacher, text: "看下一题。"}]}
+    - {text: "小眼睛，看黑板。", before: [{role: teacher, text: "我等一等。"}]}
+    - {text: "都做完了吗？", before: [{role: teacher, text: "还有两分钟。"}]}
+    - {text: "她刚才说了什么？", before: [{role: student, text: "要向十位借一。"}]}
+    - {text: "想好的请举手。", before: [{role: teacher, text: "先自己想。"}]}
+    - {text: "还记得吗？", before: [{role: teacher, text: "周一学过的。"}]}
+    - {text: "你确定吗？", before: [{role: student, text: "是。"}]}
+    - {text: "全班一起读一遍，预备，起。"}
+  Getting Students to Relate:
+    - {text: "你们同意小敏的答案吗？", before: [{role: student, text: "我算的是四十二。"}]}
+    - {text: "谁能给他补充一下？", before: [{role: student, text: "把十二拆开。"}]}
+    - {text: "有没有和她不一样的？", before: [{role: student, text: "八分之三。"}, {role: teacher, text: "嗯。"}]}
+    - {text: "他的方法和你的有什么相同的地方？", before: [{role: teacher, text: "这是浩然的方法。"}]}
+    - {text: "你们猜他为什么这样写？", before: [{role: teacher, text: "他在这里写了个零。"}]}
+    - {text: "子轩，你觉得她的想法怎么样？", before: [{role: student, text: "比一小。"}]}
+    - {text: "还有谁也是像她这样做的？", before: [{role: teacher, text: "谢谢你，请坐。"}]}
+    - {text: "谁听懂了他的思路，来解释一下？", before: [{role: teacher, text: "有意思。"}]}
+    - {text: "她说得有道理吗？", before: [{role: teacher, text: "她说这不是正方形。"}]}
+    - {text: "看看同桌的结果和你的一样不一样。", before: [{role: teacher, text: "交换练习本。"}]}
+    - {text: "大家有什么问题要问他？", before: [{role: student, text: "这就是我画的图。"}]}
+    - {text: "谁来帮他接着往下说？", before: [{role: teacher, text: "他卡住了。"}]}
+    - {text: "你支持小林还是小周？", before: [{role: teacher, text: "现在有两个答案。"}]}
+    - {text: "赞成还是反对？", before: [{role: student, text: "九。"}]}
+    - {text: "谁来评价一下这一组的做法？"}
+  Restating:
+    - {text: "五十六。", before: [{role: teacher, text: "七乘八呢？"}, {role: student, text: "五十六。"}]}
+    - {text: "梯形。", before: [{role: student, text: "这是梯形。"}]}
+    - {text: "五分之三。", before: [{role: student, text: "五分之三。"}]}
+    - {text: "满十进一。", before: [{role: student, text: "要满十进一。"}]}
+    - {text: "240。", before: [{role: student, text: "我觉得是240。"}]}
+    - {text: "分母。", before: [{role: student, text: "分母。"}]}
+    - {text: "除以六。", before: [{role: student, text: "再除以六。"}]}
+    - {text: "互相平行。", before: [{role: student, text: "嗯，它们互相平行。"}]}
+    - {text: "平方厘米。", before: [{role: student, text: "平方厘米。"}]}
+    - {text: "每次都多四个。", before: [{role: student, text: "每次都多四个。"}]}
+    - {text: "负三。", before: [{role: student, text: "负三。"}, {role: teacher, text: "对。"}]}
+    - {text: "百位上。", before: [{role: student, text: "写在百位上。"}]}
+    - {text: "剩两个。", before: [{role: student, text: "还剩两个。"}]}
+    - {text: "用减法。", before: [{role: student, text: "用减法。"}]}
+    - {text: "一半。", before: [{role: student, text: "是它的一半。"}]}
+  Revoicing:
+    - {text: "十四厘米。", before: [{role: teacher, text: "有多长？"}, {role: student, text: "十四。"}]}
+    - {text: "也就是说分母不变。", before: [{role: student, text: "下面的数不动。"}]}
+    - {text: "哦，你求的是它的两倍。", before: [{role: student, text: "我加了两遍。"}]}
+    - {text: "二十，因为有四行，每行五个。", before: [{role: student, text: "二十。"}]}
+    - {text: "你的意思是这两个分数大小相等。", before: [{role: student, text: "它们一样。"}]}
+    - {text: "零点六，也就是十分之六。", before: [{role: student, text: "零点六。"}]}
+    - {text: "不是三十六，不过很接近了。", before: [{role: student, text: "三十六。"}]}
+    - {text: "你把十五分成了十和五。", before: [{role: student, text: "我把十五拆了。"}]}
+    - {text: "一周的长度，就是周长。", before: [{role: student, text: "外面那一圈。"}]}
+    - {text: "每人分到三个，很好。", before: [{role: student, text: "三个。"}]}
+    - {text: "佳佳发现每次增加的数量都相同。", before: [{role: student, text: "每次加的一样。"}, {role: teacher, text: "注意听。"}]}
+    - {text: "对，把小数点向右移动一位。", before: [{role: student, text: "挪小数点。"}]}
+    - {text: "没有余数，正好整除。", before: [{role: student, text: "没有剩的。"}]}
+    - {text: "应该说负七。", before: [{role: student, text: "七。"}]}
+    - {text: "他是从结果出发往回推的。", before: [{role: student, text: "我是倒着算的。"}]}
+  Pressing for Accuracy:
+    - {text: "九乘七等于多少？", before: [{role: teacher, text: "先来口算。"}]}
+    - {text: "涂色的有几份？", before: [{role: teacher, text: "看这幅图。"}]}
+    - {text: "再加八呢？", before: [{role: student, text: "四十。"}]}
+    - {text: "第五题你算出来是多少？", before: [{role: teacher, text: "好。"}]}
+    - {text: "你是怎么算的？", before: [{role: student, text: "得63。"}]}
+    - {text: "第一步先算什么？", before: [{role: teacher, text: "竖式列好了。"}]}
+    - {text: "这种图形叫什么？", before: [{role: teacher, text: "它有六条边。"}]}
+    - {text: "这里的x表示什么？", before: [{role: teacher, text: "看这个方程。"}]}
+    - {text: "在数轴上标出四分之三。", before: [{role: teacher, text: "你到前面来。"}]}
+    - {text: "单位是什么？", before: [{role: student, text: "十二。"}]}
+    - {text: "0.4和0.35哪个大？", before: [{role: teacher, text: "比一比。"}]}
+    - {text: "再说一个和二分之一相等的分数。", before: [{role: teacher, text: "还差一个。"}]}
+    - {text: "说说你的计算步骤。", before: [{role: student, text: "我列了表。"}]}
+    - {text: "求一共多少钱，怎样列式？", before: [{role: teacher, text: "她买了四盒。"}]}
+    - {text: "一千克是多少克？"}
+  Pressing for Reasoning:
+    - {text: "为什么？", before: [{role: student, text: "选第二个。"}]}
+    - {text: "你怎么知道的？", before: [{role: student, text: "五分之一大。"}, {role: teacher, text: "嗯。"}]}
+    - {text: "为什么要从百位开始？", before: [{role: teacher, text: "你是从百位开始的。"}]}
+    - {text: "为什么不行？", before: [{role: student, text: "不行。"}]}
+    - {text: "你能证明吗？", before: [{role: student, text: "它们相等。"}]}
+    - {text: "你是根据什么想到用除法的？", before: [{role: teacher, text: "我看你用了除法。"}]}
+    - {text: "这个加三在图像上是怎么体现的？", before: [{role: teacher, text: "看看表格。"}]}
+    - {text: "说说你的理由。", before: [{role: student, text: "是奇数。"}]}
+    - {text: "这是什么原因呢？", before: [{role: teacher, text: "乘完反而变小了。"}]}
+    - {text: "分数和除法之间有什么联系？", before: [{role: teacher, text: "想想上周学的。"}]}
+    - {text: "为什么分母不能直接相加？", before: [{role: teacher, text: "奇怪了。"}]}
+    - {text: "你怎么说服我？", before: [{role: teacher, text: "假如我不相信。"}]}
+    - {text: "你判断的依据是什么？", before: [{role: student, text: "成正比例。"}]}
+    - {text: "这样算的道理是什么？", before: [{role: teacher, text: "两次都对了。"}]}
+    - {text: "解释一下你为什么选中位数。"}
+  Relating to Another Student:
+    - {text: "我同意小美的说法。", before: [{role: student, text: "是二十四。"}]}
+    - {text: "不对，不是加，是乘。", before: [{role: student, text: "要把它们加起来。"}]}
+    - {text: "我不同意他的。", before: [{role: teacher, text: "你觉得他的答案呢？"}]}
+    - {text: "嗯，我也是。", before: [{role: student, text: "我得十五。"}]}
+    - {text: "六份。", before: [{role: student, text: "把它平均分成……"}]}
+    - {text: "对，就是这条。", before: [{role: student, text: "这条是宽吗？"}]}
+    - {text: "九个。", before: [{role: teacher, text: "有几个？"}, {role: student, text: "八个。"}]}
+    - {text: "我想给思思补充一点。", before: [{role: teacher, text: "你来说。"}]}
+    - {text: "我跟她差不多，不过我是画图的。", before: [{role: student, text: "我列了个表。"}]}
+    - {text: "哦，我看懂你的做法了。", before: [{role: student, text: "然后减二。"}]}
+    - {text: "你好像漏了一个零。", before: [{role: student, text: "我算的是3.2。"}]}
+    - {text: "六边形。", before: [{role: student, text: "是六边形。"}]}
+    - {text: "他说得对。", before: [{role: student, text: "不可能是正方形。"}]}
+    - {text: "你最后一题得多少？", before: [{role: student, text: "我做完了。"}]}
+    - {text: "还多一个。", before: [{role: student, text: "每人五个。"}]}
+  Asking for More Information:
+    - {text: "为什么要倒过来？", before: [{role: teacher, text: "把第二个分数倒过来。"}]}
+    - {text: "这个18是哪儿来的？", before: [{role: teacher, text: "这样就得到18。"}]}
+    - {text: "我没听懂。", before: [{role: teacher, text: "做下一题。"}]}
+    - {text: "互质是什么意思？", before: [{role: student, text: "它们互质。"}]}
+    - {text: "老师，能再讲一遍吗？", before: [{role: teacher, text: "你有问题？"}]}
+    - {text: "等一下，怎么约分啊？", before: [{role: student, text: "然后约分。"}]}
+    - {text: "我们做不下去了。", before: [{role: teacher, text: "你们组怎么样了？"}]}
+    - {text: "如果是负数怎么办？", before: [{role: teacher, text: "还有疑问吗？"}]}
+    - {text: "是用加法还是乘法？", before: [{role: teacher, text: "求总数。"}]}
+    - {text: "老师，第六题我不会。", before: [{role: teacher, text: "独立完成。"}]}
+    - {text: "余数要怎么处理？", before: [{role: student, text: "我看看。"}]}
+    - {text: "所有的分数都能这样吗？", before: [{role: teacher, text: "这道题可以这样算。"}]}
+    - {text: "我都搞糊涂了。", before: [{role: student, text: "很简单啊。"}]}
+    - {text: "保留到十位还是百位？", before: [{role: teacher, text: "取近似数。"}]}
+    - {text: "右上角那个小2是干什么的？"}
+  Making a Claim:
+    - {text: "五十四。", before: [{role: teacher, text: "六乘九？"}]}
+    - {text: "八分之三。", before: [{role: teacher, text: "涂色部分是多少？"}]}
+    - {text: "是五边形。", before: [{role: teacher, text: "这是什么图形？"}]}
+    - {text: "我算出来是128。", before: [{role: teacher, text: "你得多少？"}]}
+    - {text: "先算乘法。", before: [{role: teacher, text: "先算什么？"}]}
+    - {text: "a是单价。", before: [{role: teacher, text: "a表示什么？"}]}
+    - {text: "三分之二大。", before: [{role: teacher, text: "哪个大？"}]}
+    - {text: "嗯，十七？", before: [{role: teacher, text: "小宇？"}]}
+    - {text: "我减了九。", before: [{role: teacher, text: "你怎么做的？"}]}
+    - {text: "不是，有六个。", before: [{role: teacher, text: "它有五个面。"}]}
+    - {text: "啊不对，是十四。", before: [{role: student, text: "四十。"}]}
+    - {text: "厘米。", before: [{role: teacher, text: "单位呢？"}]}
+    - {text: "0.6", before: [{role: teacher, text: "写成小数？"}]}
+    - {text: "这条边是七。", before: [{role: student, text: "看下一个。"}]}
+    - {text: "四分之四等于一。"}
+  Providing Evidence:
+    - {text: "因为它除以二没有余数。", before: [{role: teacher, text: "为什么是偶数？"}]}
+    - {text: "分的份数越少每份越大，所以四分之三更大。", before: [{role: teacher, text: "你怎么知道？"}]}
+    - {text: "我先算20乘4，得80。", before: [{role: teacher, text: "说说过程。"}]}
+    - {text: "再算2乘5，然后把两个积加起来。", before: [{role: student, text: "先算30乘5。"}]}
+    - {text: "每多一张桌子，就多两把椅子。", before: [{role: teacher, text: "发现了什么？"}]}
+    - {text: "如果每块都切成两半，那就有十块了。", before: [{role: teacher, text: "欣怡？"}]}
+    - {text: "因为四条边不一样长。", before: [{role: student, text: "它不是正方形。"}]}
+    - {text: "这是平均分，每个人要一样多，所以用除法。", before: [{role: teacher, text: "为什么用除法？"}]}
+    - {text: "25加25是50，那26加26就再多2。", before: [{role: teacher, text: "解释一下。"}]}
+    - {text: "式子里的五就是直线和y轴相交的地方。", before: [{role: teacher, text: "图上呢？"}]}
+    - {text: "变成十二分之八加十二分之三，就是十二分之十一。", before: [{role: student, text: "我先通分。"}]}
+    - {text: "剩下的两个人也得坐船，所以还要一条。", before: [{role: teacher, text: "为什么要进一？"}]}
+    - {text: "发现小了，就改成六，正好合适。", before: [{role: student, text: "我们先试了五。"}]}
+    - {text: "我用商乘除数，又得到了原来的数。", before: [{role: teacher, text: "怎么验算的？"}]}
+    - {text: "分的人越多，每个人得到的就越少。"}
+  None:
+    - {text: "好。", role: teacher, before: [{role: teacher, text: "这是最后一题。"}]}
+    - {text: "真棒。", role: teacher, before: [{role: student, text: "三十五。"}]}
+    - {text: "今天我们来学习分数的大小比较。", role: teacher, before: [{role: teacher, text: "同学们好。"}]}
+    - {text: "拿出练习本，写上日期。", role: teacher, before: [{role: teacher, text: "好了。"}]}
+    - {text: "快去快回。", role: teacher, before: [{role: student, text: "我能去喝水吗？"}]}
+    - {text: "乘十的时候，每个数字都向左移一位。", role: teacher, before: [{role: teacher, text: "大家看。"}]}
+    - {text: "好吧？", role: teacher, before: [{role: teacher, text: "都在学习单上。"}]}
+    - {text: "这支笔没水了。", role: teacher, before: [{role: teacher, text: "等一下。"}]}
+    - {text: "那个，然后……", role: teacher, before: [{role: teacher, text: "我看看。"}]}
+    - {text: "我先画一个长方形。", role: teacher, before: [{role: teacher, text: "我们一起做一道。"}]}
+    - {text: "四六二十四。", role: teacher, before: [{role: teacher, text: "每行六个。"}]}
+    - {text: "不对。", role: teacher, before: [{role: student, text: "十一？"}]}
+    - {text: "作业是课本前八题。", role: teacher, before: [{role: teacher, text: "今天表现不错。"}]}
+    - {text: "不好意思，老师抄错数了。", role: teacher, before: [{role: teacher, text: "哎呀。"}]}
+    - {text: "你说得真完整。", role: teacher, before: [{role: student, text: "因为它们相等。"}]}
+    - {text: "收拾好东西，下课。", role: teacher, before: [{role: teacher, text: "铃响了。"}]}
+    - {text: "由线段围成的封闭图形叫多边形。", role: teacher, before: [{role: teacher, text: "这是个新概念。"}]}
+    - {text: "还有三分钟左右。", role: teacher, before: [{role: teacher, text: "继续做。"}]}
+    - {text: "没关系，请坐。", role: teacher, before: [{role: student, text: "我算错了。"}]}
+    - {text: "我把它写在上面。", role: teacher, before: [{role: teacher, text: "得八。"}]}
+    - {text: "周末过得怎么样？", role: teacher, before: [{role: teacher, text: "大家早。"}]}
+    - {text: "我们开始上课。", role: teacher}
+    - {text: "明白了。", role: student, before: [{role: teacher, text: "明白了吗？"}]}
+    - {text: "还没。", role: student, before: [{role: teacher, text: "做完了吗？"}]}
+    - {text: "好的。", role: student, before: [{role: teacher, text: "收起来吧。"}]}
+    - {text: "谢谢。", role: student, before: [{role: student, text: "给你。"}]}
+    - {text: "我可以削铅笔吗？", role: student, before: [{role: teacher, text: "开始吧。"}]}
+    - {text: "在那边。", role: student, before: [{role: student, text: "胶水呢？"}]}
+    - {text: "呃……", role: student, before: [{role: teacher, text: "小杰？"}]}
+    - {text: "我忘了。", role: student, before: [{role: teacher, text: "你说。"}]}
+    - {text: "第几页？", role: student, before: [{role: teacher, text: "打开课本。"}]}
+    - {text: "我好饿。", role: student, before: [{role: student, text: "快下课了吧？"}]}
+    - {text: "王叔叔有36个鸡蛋。", role: student, before: [{role: teacher, text: "请你读题。"}]}
+    - {text: "轮到我了。", role: student, before: [{role: student, text: "该谁了？"}]}
+    - {text: "是。", role: student, before: [{role: teacher, text: "是不是偶数？"}]}
+    - {text: "等会儿。", role: student, before: [{role: student, text: "给我看看。"}]}
+    - {text: "我的平板开不了机。", role: student}
