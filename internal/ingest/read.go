@@ -1,0 +1,306 @@
+package ingest
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"tercet/internal/corpus"
+)
+
+// Read streams the file's items to each. A nil mapping is guessed, as by [File.Preview]. An open [Question]
+// is an error; an error from each is returned as it is. Since an error may come after some records, keep
+// them out of sight until Read has returned.
+func (f *File) Read(book *corpus.Codebook, m *Mapping, each func(Record) error) (Report, error) {
+	mapping, s, err := f.complete(book, m)
+	if err != nil {
+		return Report{}, inFile(f.Name, err)
+	}
+	p, err := f.newPass(book, mapping, s, false)
+	if err != nil {
+		return Report{}, inFile(f.Name, err)
+	}
+	var eachErr error
+	err = p.run(func(rec Record) error {
+		if err := p.askSpellings(); err != nil {
+			return err
+		}
+		eachErr = each(rec)
+		return eachErr
+	})
+	if eachErr != nil {
+		return p.report, eachErr
+	}
+	return p.report, inFile(f.Name, err)
+}
+
+// pass is one reading of a sheet under a mapping.
+type pass struct {
+	f      *File
+	sheet  *sheet
+	m      Mapping
+	at     indices
+	people map[string]bool
+	codes  *resolver
+	survey *survey
+
+	report    Report
+	unknowns  []UnknownSpelling
+	unknownAt map[label]int
+	ids       map[digest]firstUse
+	counts    map[string]*int // items so far, by group
+	rows      int             // rows with text so far
+}
+
+// indices locate the mapping's columns; -1 is none.
+type indices struct {
+	text, speaker, role, id, group, parent, start, end, source int
+	labels, coders, others                                     []int
+}
+
+// firstUse is the row that first had an id.
+type firstUse struct {
+	row     int
+	content uint64
+}
+
+func (f *File) newPass(book *corpus.Codebook, m Mapping, s *sheet, forPreview bool) (*pass, error) {
+	p := &pass{
+		f: f, sheet: s, m: m, people: m.Columns.people(),
+		report:    Report{Skipped: slices.Clone(s.report.Skipped), Notes: slices.Clone(s.report.Notes)},
+		unknownAt: map[label]int{}, ids: map[digest]firstUse{}, counts: map[string]*int{},
+	}
+	for _, name := range f.sheetNames() {
+		if name != s.name {
+			p.report.note(fmt.Sprintf("the sheet %q was not read", name), 0)
+		}
+	}
+	err := p.locate()
+	if err == nil {
+		p.codes, err = newResolver(book, &m)
+	}
+	if err == nil {
+		p.survey, err = p.surveyed(forPreview)
+	}
+	return p, err
+}
+
+func (p *pass) locate() error {
+	c, header := p.m.Columns, p.sheet.header
+	used := map[string]bool{}
+	var missing string
+	find := func(name string) int {
+		used[name] = true
+		i := slices.Index(header, name)
+		if i < 0 && name != "" {
+			missing = name
+		}
+		return i
+	}
+	p.at = indices{
+		text: find(c.Text), speaker: find(c.Speaker), role: find(c.Role), id: -1, group: find(c.Group),
+		parent: find(c.Parent), start: find(c.Start), end: find(c.End), source: find(c.Source),
+	}
+	if p.m.Unit == UnitFile { // the file's ids are not those of turns or sentences
+		p.at.id = find(c.ID)
+	}
+	for _, column := range c.Labels {
+		p.at.labels = append(p.at.labels, find(column.Column))
+	}
+	for _, column := range c.Coders {
+		p.at.coders = append(p.at.coders, find(column.Column))
+	}
+	for i, name := range header {
+		if !used[name] && !slices.Contains(c.Ignored, name) {
+			p.at.others = append(p.at.others, i)
+		}
+	}
+	columns := listed(header)
+	switch {
+	case missing != "":
+		return invalid("there is no column %q; the columns are %s", missing, columns)
+	case p.at.text < 0:
+		return ask(TopicText, `which column is the text? The columns are %s. Choose it in the preview, or name it "text" in the file`, columns)
+	case p.m.Purpose == PurposeExamples && len(c.Labels) == 0:
+		return ask(TopicLabels, `which column holds the labels? The columns are %s. Choose it in the preview, or name it "label" in the file`, columns)
+	case p.m.Purpose == PurposeJudgments && len(c.Labels)+len(c.Coders) == 0 && !p.sheet.judged:
+		return ask(TopicLabels, `which columns hold the coders' answers? The columns are %s. Choose them in the preview, or name them "coder 1", "coder 2" and so on in the file`, columns)
+	}
+	return nil
+}
+
+func (p *pass) run(each func(Record) error) error {
+	cutter := cutter{unit: p.m.Unit, emit: func(rec Record) error {
+		if len(rec.Text) > MaxTextLength && utf8.RuneCountInString(rec.Text) > MaxTextLength {
+			return tooLarge("the text at %s is over the limit of %d characters; shorten or split it", p.f.at(rec.Row), MaxTextLength)
+		}
+		p.number(&rec)
+		p.report.tally(&rec)
+		return each(rec)
+	}}
+	err := p.sheet.rows(p.sheet.layout, &p.report, func(r row) error {
+		if isBlank(r.cells[p.at.text]) {
+			p.report.skip("no text", r.n)
+			return nil
+		}
+		rec := p.item(r)
+		if repeated, err := p.isRepeat(&rec, r); repeated || err != nil {
+			return err
+		}
+		if err := p.addLabels(&rec, r); err != nil {
+			return err
+		}
+		return cutter.add(rec)
+	})
+	if err == nil {
+		err = cutter.flush()
+	}
+	if err == nil && p.report.Items == 0 {
+		return ask(TopicText, "no row has any text under %q; the columns are %s. Choose another in the preview, or check the file", p.m.Columns.Text, listed(p.sheet.header))
+	}
+	return err
+}
+
+// windowsBreak matches line breaks that would not survive a CSV file.
+var windowsBreak = regexp.MustCompile(`\r+\n`)
+
+func (p *pass) item(r row) Record {
+	rec := Record{Row: r.n}
+	rec.Text = r.cells[p.at.text]
+	if strings.Contains(rec.Text, "\r\n") {
+		rec.Text = windowsBreak.ReplaceAllString(rec.Text, "\n")
+	}
+	rec.Key, rec.Group, rec.Speaker = cell(r, p.at.id), p.groupOf(r), speakerName(cell(r, p.at.speaker))
+	rec.Role = p.roleOf(rec.Group, rec.Speaker, r)
+	if parent := cell(r, p.at.parent); parent != rec.Key {
+		rec.Parent = parent
+	}
+	if p.rows < len(p.survey.positions) {
+		rec.Position = float64(p.survey.positions[p.rows])
+	}
+	p.rows++
+	rec.Start, rec.End = p.timeIn(&rec, r, p.at.start), p.timeIn(&rec, r, p.at.end)
+	for _, i := range p.at.others {
+		p.keep(&rec, r, i)
+	}
+	return rec
+}
+
+func (p *pass) keep(rec *Record, r row, column int) {
+	if value := cell(r, column); value != "" {
+		if rec.Columns == nil {
+			rec.Columns = map[string]string{}
+		}
+		rec.Columns[p.sheet.header[column]] = value
+	}
+}
+
+func (p *pass) timeIn(rec *Record, r row, column int) time.Duration {
+	value := cell(r, column)
+	if value == "" {
+		return 0
+	}
+	t, ok := parseClock(value)
+	if !ok {
+		p.report.note("a time could not be read, and is kept as text", r.n)
+		p.keep(rec, r, column)
+	}
+	if p.m.Columns.Milliseconds {
+		return t / 1000
+	}
+	return t
+}
+
+func (p *pass) groupOf(r row) string { return cmp.Or(tidy(cell(r, p.at.group)), p.m.Group) }
+
+func (p *pass) roleOf(group, speaker string, r row) corpus.Role {
+	if role, ok := p.m.chosenRole(group, speaker); ok {
+		return role
+	}
+	if p.at.role >= 0 {
+		value := cell(r, p.at.role)
+		role := roleInColumn(value)
+		if role == corpus.RoleUnknown && value != "" {
+			p.report.note("the role is not teacher, student or context, so every code is offered", r.n)
+		}
+		return role
+	}
+	if g := p.survey.groups[group]; g != nil && g.byName[speaker] != nil {
+		return g.byName[speaker].Role
+	}
+	return corpus.RoleUnknown
+}
+
+func (m *Mapping) chosenRole(group, speaker string) (corpus.Role, bool) {
+	role, ok := m.Roles[group][speaker]
+	if !ok {
+		role, ok = m.Roles[""][speaker]
+	}
+	return role, ok
+}
+
+// isRepeat reports whether the row's id has been used for the same content. Other content is a question.
+func (p *pass) isRepeat(rec *Record, r row) (bool, error) {
+	if rec.Key == "" {
+		return false, nil
+	}
+	if isScientific(rec.Key) {
+		return false, ask(TopicID, "the id at %s is %s: a spreadsheet has rounded it. Go back to the original file and open its id column as text, or choose no id column in the preview", p.f.at(r.n), rec.Key)
+	}
+	content := maphash.Comparable(seeds[0], [3]string{rec.Group, rec.Speaker, rec.Text})
+	if p.m.Purpose != PurposeItems {
+		content ^= p.hashAnswers(r)
+	}
+	key := digestOf(rec.Key)
+	first, seen := p.ids[key]
+	switch {
+	case !seen:
+		p.ids[key] = firstUse{r.n, content}
+		return false, nil
+	case first.content != content:
+		return false, ask(TopicID, "%s and %s have the id %q but differ; give each its own id, or choose no id column in the preview", p.f.at(first.row), p.f.at(r.n), clip(rec.Key))
+	}
+	p.report.skip("the same id and text as an earlier row", r.n)
+	return true, nil
+}
+
+func (p *pass) hashAnswers(r row) uint64 {
+	var all []byte
+	for _, i := range slices.Concat(p.at.labels, p.at.coders) {
+		all = append(append(all, cell(r, i)...), cellBreak...)
+	}
+	for _, a := range r.answers {
+		all = fmt.Append(all, a)
+	}
+	return maphash.Bytes(seeds[1], all)
+}
+
+// number counts a group's items from 1, so that a title or a blank row in the file changes no key.
+func (p *pass) number(rec *Record) {
+	n := p.counts[rec.Group]
+	if n == nil {
+		n = new(int)
+		p.counts[strings.Clone(rec.Group)] = n
+	}
+	*n++
+	if rec.Key == "" {
+		rec.Key = rec.Group + ":" + strconv.Itoa(*n)
+	}
+	if rec.Position == 0 {
+		rec.Position = float64(*n)
+	}
+}
+
+// cell is a row's value in a column, without the space around it; "" where there is no such column.
+func cell(r row, column int) string {
+	if column < 0 {
+		return ""
+	}
+	return strings.TrimSpace(r.cells[column])
+}

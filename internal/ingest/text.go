@@ -1,0 +1,135 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"path"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// sniffSize is how much of a text file is looked at to tell its format.
+const sniffSize = 64 << 10
+
+var (
+	startsAsJSON   = regexp.MustCompile(`^(\{\s*["'}\n]|\[\s*[\[{"\]])`)
+	startsAsMarkup = regexp.MustCompile(`(?i)^<(!doctype|html|\?xml)`)
+	startsAsCode   = regexp.MustCompile("^(```|//|/\\*)")
+)
+
+// readText tells the text formats apart.
+func readText(src source) (content, error) {
+	head, err := src.readUpTo(sniffSize)
+	if err != nil {
+		return content{}, err
+	}
+	start := strings.TrimSpace(head)
+	switch {
+	case start == "":
+		return content{}, errEmpty
+	case strings.Contains(start[:min(len(start), 16)], "\x00"):
+		return content{}, notText(1)
+	case startsAsJSON.MatchString(start):
+		return readJSON(src)
+	case startsAsMarkup.MatchString(start):
+		return content{}, invalid("this is a web page or XML, which cannot be read; save it as CSV, .xlsx, .docx or plain text")
+	case startsAsCode.MatchString(start):
+		return content{}, invalid("the file starts with a code fence or a comment (%s); remove such lines and save it again", clip(strings.Fields(start)[0]))
+	}
+	d := sniffDialect(head)
+	extension := strings.ToLower(path.Ext(src.name))
+	savedAsTable := extension == ".csv" || extension == ".tsv"
+	lines := splitLines(head)
+	switch {
+	case d.namesText, d.regular && savedAsTable:
+	case hasCues(lines), hasSpeakers(lines):
+		return readTranscriptFile(src)
+	case !savedAsTable && (!d.regular || d.spaced): // prose may have a comma in every line
+		return readTranscriptFile(src)
+	}
+	return readDelimited(src, d), nil
+}
+
+// textReader decodes a file, and refuses a row that has no end.
+type textReader struct {
+	io.Closer
+	text    io.Reader
+	line    int
+	rowSize int
+}
+
+func (s source) openText() (*textReader, error) {
+	r, err := s.open()
+	if err != nil {
+		return nil, err
+	}
+	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
+	return &textReader{Closer: r, text: transform.NewReader(r, decoder), line: 1}, nil
+}
+
+func (t *textReader) Read(p []byte) (int, error) {
+	if t.rowSize > maxRowSize {
+		return 0, tooLarge("a row near line %d is over the limit of %d MB; look for a quotation mark that is never closed", t.line, maxRowSize>>20)
+	}
+	n, err := t.text.Read(p[:min(len(p), sniffSize)])
+	t.rowSize += n
+	t.line += bytes.Count(p[:n], []byte{'\n'})
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		return n, notText(t.line)
+	}
+	return n, explainUnpacking(err)
+}
+
+// endRow tells the reader that what it has given so far has been dealt with.
+func (t *textReader) endRow() { t.rowSize = 0 }
+
+func notText(line int) error {
+	return invalid(`line %d is not UTF-8 text; in Excel save the file as "CSV UTF-8" or .xlsx, and elsewhere choose the encoding UTF-8`, line)
+}
+
+func (s source) readUpTo(limit int64) (text string, err error) {
+	r, err := s.openText()
+	if err != nil {
+		return "", err
+	}
+	defer closeInto(&err, r)
+	var b strings.Builder
+	for int64(b.Len()) < limit && err == nil {
+		r.endRow()
+		_, err = io.CopyN(&b, r, min(sniffSize, limit-int64(b.Len())))
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return b.String(), err
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// splitLines gives a text's lines, without the space around each.
+func splitLines(text string) []string {
+	lines := strings.Split(lineEnds.Replace(text), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimSpace(line)
+	}
+	return lines
+}
+
+func isBlank(cell string) bool { return strings.TrimSpace(cell) == "" }
+
+// clip shortens a text for a message or a preview. The result shares no memory with s.
+func clip(s string) string {
+	const most = 200
+	count := 0
+	for i := range s {
+		if count++; count > most {
+			return s[:i] + "…"
+		}
+	}
+	return strings.Clone(s)
+}

@@ -1,0 +1,104 @@
+package ingest
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"tercet/internal/corpus"
+)
+
+// scientific matches how a spreadsheet shows a number that has too many digits.
+var scientific = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
+
+func isScientific(cell string) bool {
+	return strings.Contains(cell, "E+") && scientific.MatchString(cell)
+}
+
+// readWorkbook reads the visible sheets, with each cell as Excel shows it. Parsing is slow and an import
+// goes over a sheet several times, so the rows are kept, packed.
+func readWorkbook(src source) (c content, err error) {
+	data, err := src.inMemory()
+	if err != nil {
+		return c, err
+	}
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: MaxUnpackedSize, UnzipXMLSizeLimit: 256 << 20})
+	if err != nil {
+		return c, damaged(err)
+	}
+	defer closeInto(&err, book)
+	c = content{format: "Excel workbook", place: "row"}
+	for _, name := range book.GetSheetList() {
+		visible, err := book.GetSheetVisible(name)
+		if err != nil {
+			return c, damaged(err)
+		}
+		if !visible {
+			continue
+		}
+		rows, err := readSheet(book, name, src.budget)
+		if err != nil && corpus.KindOf(err) == corpus.Internal {
+			err = damaged(err)
+		}
+		if err != nil {
+			return c, err
+		}
+		c.sheets = append(c.sheets, rows.sheet(name))
+	}
+	return c, nil
+}
+
+func readSheet(book *excelize.File, name string, b *budget) (packed *packedRows, err error) {
+	shown, err := book.Rows(name)
+	if err != nil {
+		return nil, err
+	}
+	defer closeInto(&err, shown)
+	stored, err := book.Rows(name)
+	if err != nil {
+		return nil, err
+	}
+	defer closeInto(&err, stored)
+	packed = new(packedRows)
+	storedAt := 0
+	for n := 1; shown.Next(); n++ {
+		cells, err := shown.Columns()
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(cells, isScientific) { // a long id is shown rounded, but may be stored whole
+			for ; storedAt < n; storedAt++ {
+				stored.Next()
+			}
+			if err := restoreDigits(cells, stored); err != nil {
+				return nil, err
+			}
+		}
+		size := 0
+		for i, cell := range cells {
+			cells[i] = Unguard(cell)
+			size += len(cell) + 1
+		}
+		// A string that is stored once may fill a million cells.
+		if err := b.spend(uint64(size)); err != nil {
+			return nil, err
+		}
+		packed.add(n, cells...)
+	}
+	return packed, shown.Error()
+}
+
+func restoreDigits(cells []string, stored *excelize.Rows) error {
+	raw, err := stored.Columns(excelize.Options{RawCellValue: true})
+	for i := range min(len(cells), len(raw)) {
+		if isScientific(cells[i]) && isDigits(raw[i]) {
+			cells[i] = raw[i]
+		}
+	}
+	return err
+}
+
+func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
