@@ -74,6 +74,7 @@ func linearDistance(a, b int) float64 { return float64(max(a-b, b-a)) }
 func agree(t Table, distance func(a, b int) float64, resamples int, seed uint64) Agreement {
 	var a Agreement
 	rows := make([]Row, 0, len(t.Rows))
+	var copies []Rating // to sort in, leaving the caller's as they are
 	for _, row := range t.Rows {
 		switch {
 		case row.Count <= 0:
@@ -82,7 +83,9 @@ func agree(t Table, distance func(a, b int) float64, resamples int, seed uint64)
 		case len(row.Ratings) > 1:
 			a.Items += row.Count
 			if !slices.IsSortedFunc(row.Ratings, compareRatings) {
-				row.Ratings = slices.SortedFunc(slices.Values(row.Ratings), compareRatings)
+				copies = append(copies, row.Ratings...)
+				row.Ratings = copies[len(copies)-len(row.Ratings):]
+				slices.SortFunc(row.Ratings, compareRatings)
 			}
 			rows = append(rows, row)
 		}

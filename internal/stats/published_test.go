@@ -45,6 +45,7 @@ func near(t testing.TB, name string, got Figure, want, tolerance float64) {
 	}
 }
 
+// cohensDiagnoses is Table 1 of Cohen (1968), which works out both his 1960 coefficient and the weighted one.
 var cohensDiagnoses = [][]int{{88, 14, 18}, {10, 40, 10}, {2, 6, 12}}
 
 func TestCohen1960(t *testing.T) {
@@ -59,6 +60,17 @@ func TestCohen1968(t *testing.T) {
 	weights := [][]float64{{0, 1, 3}, {1, 0, 6}, {3, 6, 0}}
 	a := agree(table, func(a, b int) float64 { return weights[a][b] }, 0, 0)
 	near(t, "weighted κ", a.Pairs[0].Weighted, 0.348, 5e-4)
+}
+
+func TestFleiss1971(t *testing.T) {
+	a := Agree(tableOf(6, strings.Fields(`444444 222555 233335 555555 222444 113333 333355 113334 114444 555555
+		144444 124444 222333 144444 224445 333335 111455 111112 224444 133555
+		555555 244444 224555 114444 144445 222224 111155 224444 133333 555555`)...))
+	near(t, "κ", a.Fleiss, 0.430, 5e-4)
+	// The five diagnoses, as the irr package computes them from the paper's table.
+	for k, want := range []float64{0.245, 0.245, 0.520, 0.471, 0.566} {
+		near(t, "a diagnosis's κ", a.PerCategory[k+1].Kappa, want, 5e-4)
+	}
 }
 
 func TestKrippendorff2011(t *testing.T) {
