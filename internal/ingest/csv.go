@@ -29,8 +29,10 @@ type dialect struct {
 // sniffDialect tries each separator on the start of a file.
 func sniffDialect(head string) dialect {
 	var best dialect
+	end := strings.IndexAny(head, "\r\n")
+	macLines := end >= 0 && !strings.HasPrefix(strings.TrimLeft(head[end:], "\r"), "\n")
 	for _, separator := range ",;\t|" {
-		d := dialect{separator: separator, macLines: !strings.Contains(head, "\n")}
+		d := dialect{separator: separator, macLines: macLines}
 		d.weigh(head)
 		if best.separator == 0 || cmp.Or(d.fields-best.fields, d.cells-best.cells) > 0 {
 			best = d

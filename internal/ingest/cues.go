@@ -11,7 +11,7 @@ import (
 
 var (
 	timing = regexp.MustCompile(`^(\d+:[\d:.,]+)\s*-->\s*(\d+:[\d:.,]+)`)
-	voice  = regexp.MustCompile(`<v(?:\.[^\s>]*)?\s+([^>]*)>`)
+	voice  = regexp.MustCompile(`<v(?:\.[^\s>]*)?[\s\x{a0}]+([^>]*)>`)
 	// Only the tags that the formats define are removed: "1 < x > 0" is speech.
 	cueTag    = regexp.MustCompile(`(?i)</?(?:[vcibu]|lang|ruby|rt|font)(?:\.[^\s<>]*)?>|<(?:lang|font) [^<>]*>|<\d+:[\d:.]+>|\{\\an\d\}`)
 	cueRemark = regexp.MustCompile(`^(?:NOTE|STYLE|REGION)(?:\s|$)`)

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -30,12 +31,17 @@ func guessColumns(s *sheet, book *corpus.Codebook) *Columns {
 	}
 	c.Comments = c.Parent != "" || isOneOf(c.Speaker, authorHeaders) || isOneOf(c.Text, commentHeaders)
 	c.Start = g.named(fieldStart, func(header string, values []string) bool {
+		if lacksSeconds(values) {
+			return false
+		}
 		if isOneOf(header, vagueTimeHeaders) {
 			return !c.Comments && mostly(values, isColonTime)
 		}
 		return holdsTimes(header, values)
 	})
-	c.End = g.named(fieldEnd, holdsTimes)
+	if c.Start != "" {
+		c.End = g.named(fieldEnd, holdsTimes)
+	}
 	c.Milliseconds = strings.HasSuffix(squash(c.Start), "ms") || g.isWhisperTable()
 	g.labels(c)
 	if c.Text == "" {
@@ -110,6 +116,20 @@ func holdsRoles(_ string, values []string) bool {
 }
 
 func holdsTimes(_ string, values []string) bool { return len(values) == 0 || mostly(values, isTime) }
+
+// lacksSeconds reports whether times run on for hours and all read like 09:46:00. They are then times of day,
+// or minutes and seconds that a spreadsheet took for hours and minutes, and cannot be placed in a recording.
+func lacksSeconds(values []string) bool {
+	var latest time.Duration
+	for _, value := range values {
+		if t, ok := parseClock(value); ok && t%time.Minute != 0 {
+			return false
+		} else if t > latest {
+			latest = t
+		}
+	}
+	return latest > 3*time.Hour
+}
 
 func isTime(value string) bool {
 	_, ok := parseClock(value)

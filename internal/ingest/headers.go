@@ -47,7 +47,7 @@ var headerNames = map[field][]string{
 	fieldParent: squashAll(`parent parentid parentcommentid isreplyto replyto inreplyto replytoid`),
 	fieldStart:  squashAll(`start starttime startms begin begintime onset inicio debut beginn 开始 开始时间 開始 начало ` + vagueTimeHeaders),
 	fieldEnd:    squashAll(`end endtime endms stop stoptime fin fim ende 结束 结束时间 終了 конец`),
-	fieldLabel:  squashAll(`code label tag talkmove move category gold goldlabel reference annotation codigo etiqueta categoria rotulo categorie kategorie kode 编码 标签 类别 コード ラベル 코드 код`),
+	fieldLabel:  squashAll(`code label tag talkmove move gold goldlabel annotation codigo etiqueta rotulo kode 编码 标签 コード ラベル 코드 код`),
 }
 
 var fieldByName = func() map[string]field {

@@ -14,6 +14,8 @@ type shape struct {
 	list string
 	// groupKeys are the keys of a top-level object that may name its list's group, the best first.
 	groupKeys []string
+	// conversations means that each top-level object is a group, which is numbered if it has no name.
+	conversations bool
 	// convert turns a record into rows; nil takes it as it is.
 	convert func(o object, out *rowWriter) error
 }
@@ -130,22 +132,20 @@ func shapeOf(o outline) shape {
 		return s
 	}
 	for _, p := range o.values {
-		if o.lists[p.key] > o.lists[s.list] && (!hasText || isOneOf(p.key, listKeys)) {
+		if o.lists[p.key] > o.lists[s.list] && (!hasText && !o.more || isOneOf(p.key, listKeys)) {
 			s.list = p.key
 		}
 	}
 	s.groupKeys = headerNames[fieldGroup]
-	if o.more { // each top-level object is a conversation
-		s.groupKeys = append(slices.Clone(s.groupKeys), "id", "title", "name", ordinalKey)
+	if s.conversations = o.more; s.conversations {
+		s.groupKeys = append(slices.Clone(s.groupKeys), "id", "title", "name")
 	}
 	return s
 }
 
 const (
-	listKeys = "utterances turns messages items rows records data results transcription chunks"
+	listKeys = "utterances turns messages items rows records data results transcription transcript chunks dialogue dialog conversation"
 	groupKey = "group"
-	// ordinalKey, last among a shape's groupKeys, numbers the groups that have no name. No key squashes to it.
-	ordinalKey = "#"
 )
 
 // jsonTable presents a JSON file's records as rows.
@@ -196,7 +196,7 @@ func (t *jsonTable) walk(report *Report, each func(n, list int, o object, answer
 			return invalid("after record %d comes a value that is not an object with %q, as the first is; export the file again", out.n, t.list)
 		}
 		group, rank := "", len(t.groupKeys)
-		if slices.Contains(t.groupKeys, ordinalKey) {
+		if t.conversations {
 			group = fmt.Sprintf("%s %d", stem(t.src.name), len(groups)+1)
 		}
 		listed := false

@@ -117,7 +117,9 @@ func (p *pass) locate() error {
 		p.at.coders = append(p.at.coders, find(column.Column))
 	}
 	for i, name := range header {
-		if !used[name] && !slices.Contains(c.Ignored, name) {
+		// Labels stay out of an item's columns even when the user has chosen not to take them.
+		isLabels := fieldOf(name) == fieldLabel || roleLabelHeader.MatchString(name) || coderOf(name) != ""
+		if !used[name] && !isLabels && !slices.Contains(c.Ignored, name) {
 			p.at.others = append(p.at.others, i)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"tercet/internal/corpus"
 )
 
@@ -50,7 +52,7 @@ var (
 
 // roleInName reads the role that a speaker's name states.
 func roleInName(name string) corpus.Role {
-	switch {
+	switch name = norm.NFKC.String(name); {
 	case teacherName.MatchString(name):
 		return corpus.RoleTeacher
 	case studentName.MatchString(name):
@@ -72,7 +74,9 @@ func roleInColumn(cell string) corpus.Role {
 }
 
 // speakerName is a speaker as items name it: " T: " is "T".
-func speakerName(cell string) string { return tidy(strings.TrimRight(cell, ":： \t")) }
+func speakerName(cell string) string {
+	return tidy(strings.TrimRight(strings.ReplaceAll(cell, "\u00a0", " "), ":： \t"))
+}
 
 func (s *Speaker) hear(text string) {
 	s.Items++

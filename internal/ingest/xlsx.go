@@ -18,6 +18,9 @@ func isScientific(cell string) bool {
 	return strings.Contains(cell, "E+") && scientific.MatchString(cell)
 }
 
+// mayBeRounded reports whether a cell shows a number with more than the 15 digits that Excel displays.
+func mayBeRounded(cell string) bool { return len(cell) > 15 && isDigits(cell) || isScientific(cell) }
+
 // readWorkbook reads the visible sheets, with each cell as Excel shows it. Parsing is slow and an import
 // goes over a sheet several times, so the rows are kept, packed.
 func readWorkbook(src source) (c content, err error) {
@@ -69,7 +72,7 @@ func readSheet(book *excelize.File, name string, b *budget) (packed *packedRows,
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(cells, isScientific) { // a long id is shown rounded, but may be stored whole
+		if slices.ContainsFunc(cells, mayBeRounded) { // a long id may yet be stored whole
 			for ; storedAt < n; storedAt++ {
 				stored.Next()
 			}
@@ -86,7 +89,9 @@ func readSheet(book *excelize.File, name string, b *budget) (packed *packedRows,
 		if err := b.spend(uint64(size)); err != nil {
 			return nil, err
 		}
-		packed.add(n, cells...)
+		if packed.add(n, cells...); packed.width > maxColumns {
+			return nil, errTooManyColumns
+		}
 	}
 	return packed, shown.Error()
 }
@@ -94,7 +99,7 @@ func readSheet(book *excelize.File, name string, b *budget) (packed *packedRows,
 func restoreDigits(cells []string, stored *excelize.Rows) error {
 	raw, err := stored.Columns(excelize.Options{RawCellValue: true})
 	for i := range min(len(cells), len(raw)) {
-		if isScientific(cells[i]) && isDigits(raw[i]) {
+		if mayBeRounded(cells[i]) && isDigits(raw[i]) && (len(raw[i]) > 15 || isScientific(cells[i])) {
 			cells[i] = raw[i]
 		}
 	}

@@ -24,7 +24,7 @@ func youTubeShape(o outline) (shape, bool) {
 	case o.values.has("cid") && o.values.has("votes"), o.values.has("author_is_uploader"):
 		return downloader, true
 	case len(o.values) == 1 && o.lists["comments"] > 0: // its --pretty form
-		downloader.list = "comments"
+		downloader.format, downloader.list = "JSON comments", "comments"
 		return downloader, true
 	}
 	return shape{}, false
