@@ -45,7 +45,7 @@ func (s *session) cached(ctx context.Context, p prompt) (Reply, bool, error) {
 	return reply, found, nil
 }
 
-// declined is a server's refusal of one prompt, where others may do.
+// declined is the failure of one prompt, where others may do.
 type declined struct {
 	error
 	cause cause
@@ -67,6 +67,10 @@ func (s *session) ask(ctx context.Context, p prompt) (Reply, error) {
 			return reply, nil
 		case ctx.Err() != nil:
 			return Reply{}, context.Cause(ctx)
+		}
+		if len(p.targets) > 1 && diagnose(failure) == timedOut {
+			// A model on a laptop may never finish a whole batch in time, and still manage its items one by one.
+			return Reply{}, declined{s.explain(failure), timedOut}
 		}
 		if next := d.after(failure, answered); next != d {
 			if next.otherRoot != d.otherRoot {

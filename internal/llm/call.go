@@ -48,7 +48,7 @@ func (c *Client) request(d dialect, p prompt) openai.ChatCompletionRequest {
 	}
 	switch d.limit {
 	case maxTokens:
-		req.MaxTokens = c.outputLimit(d, p)
+		req.MaxTokens = c.outputLimit(d, p) //nolint:staticcheck // OpenAI has deprecated it, but other servers read no other
 	case maxCompletionTokens:
 		req.MaxCompletionTokens = c.outputLimit(d, p)
 	}

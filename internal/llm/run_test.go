@@ -125,6 +125,20 @@ func TestFilteredItemDoesNotStopTheRest(t *testing.T) {
 	}
 }
 
+func TestServerTooSlowForABatchGetsSingleItems(t *testing.T) {
+	server := llmtest.New(t, func(call llmtest.Call) llmtest.Reply {
+		if len(call.Targets) > 1 {
+			return llmtest.Stall()
+		}
+		return llmtest.FirstAllowed(call)
+	})
+	e := server.Endpoint()
+	e.TimeoutSeconds = 0.3
+	if got := newProject(talk(4)).finish(t, e); got.Calls != 5 {
+		t.Errorf("got %+v, want four lone calls and the lost one", got)
+	}
+}
+
 func TestEndlessGarbageStopsTheRun(t *testing.T) {
 	server := llmtest.New(t, always(llmtest.Garbage()))
 	if got, err := newProject(talk(4000)).run(t, server.Endpoint()); !errors.Is(err, llm.ErrUnusable) || got.Labelled > 0 || got.Calls > 2000 {
