@@ -24,8 +24,8 @@ type Found struct {
 // The zero value is ready to use.
 type Finder struct {
 	uses     map[string]*use
-	speakers map[Person]*Found
-	order    []*Found // the speakers, as first seen
+	speakers map[Person]*Found // by their names' keys
+	order    []*Found          // the speakers, as first seen
 	students bool
 	key      []byte
 }
@@ -42,19 +42,27 @@ type use struct {
 	form, sample string
 }
 
+// joiners stand between people who speak together.
+var joiners = strings.NewReplacer(" and ", "/", "&", "/")
+
 // Add reads one turn. Give it all that prompts can hold: the items, and the knowledge base's examples.
 func (f *Finder) Add(t corpus.Turn) {
 	if f.uses == nil {
 		f.uses, f.speakers = map[string]*use{}, map[Person]*Found{}
 	}
 	f.students = f.students || t.Role == corpus.RoleStudent
-	who := Person{Name: strings.TrimSpace(t.Speaker), Role: t.Role}
-	if f.speakers[who] == nil {
-		who.Name = strings.Clone(who.Name)
-		f.speakers[who] = &Found{Person: who, Sample: excerpt(t.Text, 0)}
-		f.order = append(f.order, f.speakers[who])
+	for name := range strings.SplitSeq(joiners.Replace(t.Speaker), "/") {
+		parts, _ := keys(name)
+		if generic(parts) {
+			continue
+		}
+		who := Person{strings.Join(parts, " "), t.Role}
+		if f.speakers[who] == nil {
+			f.speakers[who] = &Found{Person: Person{strings.Clone(strings.Trim(name, " \t:,")), t.Role}, Sample: excerpt(t.Text, 0)}
+			f.order = append(f.order, f.speakers[who])
+		}
+		f.speakers[who].Turns++
 	}
-	f.speakers[who].Turns++
 	f.read(t.Text)
 	f.readChinese(t.Text)
 }
@@ -185,9 +193,6 @@ func (f *Finder) Names() []Found {
 	listed := map[string]bool{}
 	for _, s := range f.order {
 		parts, _ := keys(s.Name)
-		if generic(parts) {
-			continue
-		}
 		found := *s
 		if len(parts) == 1 {
 			listed[parts[0]] = true

@@ -75,6 +75,7 @@ func TestFinderListsSpeakersAndThoseWhoNeverSpeak(t *testing.T) {
 		f.Add(corpus.Turn{Speaker: "T", Role: corpus.RoleTeacher, Text: text})
 	}
 	f.Add(corpus.Turn{Speaker: "Zoë", Role: corpus.RoleStudent, Text: "Four."})
+	f.Add(corpus.Turn{Speaker: "ZOE & Kofi:", Role: corpus.RoleStudent, Text: "Four."})
 	var got []names.Person
 	for _, found := range f.Names() {
 		got = append(got, found.Person)
@@ -82,7 +83,7 @@ func TestFinderListsSpeakersAndThoseWhoNeverSpeak(t *testing.T) {
 			t.Errorf("got %+v", found)
 		}
 	}
-	want := []names.Person{student("Zoë"), student("Priya"), student("Will"), student("@rio_22"), teacher("Good"), teacher("Okafor"), teacher("张老师"), student("李华")}
+	want := []names.Person{student("Zoë"), student("Kofi"), student("Priya"), student("Will"), student("@rio_22"), teacher("Good"), teacher("Okafor"), teacher("张老师"), student("李华")}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v\nwant %v", got, want)
 	}
