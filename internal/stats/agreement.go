@@ -65,6 +65,9 @@ func Agree(t Table) Agreement { return AgreeWithIntervals(t, 0, 0) }
 // AgreeWithIntervals adds a 95% interval, never of zero width, to each figure that rests on two items
 // or more. It resamples groups where there are enough, else items. For a very wide table it takes
 // fewer resamples than asked, though never under 200, and Agreement.Interval says so.
+//
+// An interval over groups speaks for lessons like these, and is wider where lessons differ. For one
+// that speaks only for the corpus that the items were drawn from, give all rows the same Group.
 func AgreeWithIntervals(t Table, resamples int, seed uint64) Agreement {
 	return agree(t, linearDistance, resamples, seed)
 }
@@ -107,7 +110,25 @@ func agree(t Table, distance func(a, b int) float64, resamples int, seed uint64)
 	figures, method := measured(newCoefficients(t, a, distance), batches, resamples, seed)
 	a.Interval = method
 	a.fill(figures)
+	a.allowForThinPairs()
 	return a
+}
+
+// allowForThinPairs stretches the means' intervals where a pair shares few items. Such a pair's κ runs
+// low, and averaging many of them narrows the interval without removing that bias. α pools the items
+// and is free of it, so the mean's interval is made to hold α's, and the weighted mean's reaches as far.
+func (a *Agreement) allowForThinPairs() {
+	const thin = 30
+	if !a.MeanKappa.HasInterval || len(a.Pairs) < 2 ||
+		!slices.ContainsFunc(a.Pairs, func(p Pair) bool { return p.N > 0 && p.N < thin }) {
+		return
+	}
+	down, up := a.Alpha.Low-a.MeanKappa.Value, a.Alpha.High-a.MeanKappa.Value
+	for _, f := range []*Figure{&a.MeanKappa, &a.MeanWeighted} {
+		if f.HasInterval {
+			*f = f.between(max(min(f.Low, f.Value+down), -1), min(max(f.High, f.Value+up), 1))
+		}
+	}
 }
 
 func compareRatings(a, b Rating) int {

@@ -105,6 +105,16 @@ func TestBootstrapIntervalsCover(t *testing.T) {
 	}
 }
 
+func TestMeanKappaCoversWhenPairsShareFewItems(t *testing.T) {
+	rng, c := rand.New(rand.NewPCG(3, 3)), coverage{}
+	for study := range uint64(150) {
+		a := AgreeWithIntervals(simulated(rng, 200, 14, 3, 6, steady, 1), 100, study)
+		// Two coders agree beyond chance when neither guesses.
+		c.note("mean κ", a.MeanKappa, steady(0)*steady(0))
+	}
+	c.require(t)
+}
+
 // routedStudy has two imports, the second larger, harder and more thinly audited. Its labeller errs
 // more as entropy rises, and mostly towards the first code. The 35% of highest entropy are routed, and
 // review has done the given share of them; a quarter of the audit is not settled.
