@@ -17,6 +17,7 @@ const (
 	Unauthenticated
 	Forbidden
 	TooLarge
+	TooMany
 	Unavailable
 )
 

@@ -1,0 +1,105 @@
+// Package project makes projects and keeps what they are made of.
+package project
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"strings"
+
+	"tercet/internal/corpus"
+	"tercet/internal/store"
+)
+
+// Service is the installation's projects.
+type Service struct {
+	db *store.DB
+}
+
+// New makes the service.
+func New(db *store.DB) *Service { return &Service{db: db} }
+
+// Create makes a project with a codebook, whose examples become its knowledge base. The creator becomes its lead,
+// unless they have no account.
+func (s *Service) Create(ctx context.Context, creator corpus.User, name string, book *corpus.Codebook) (p corpus.Project, err error) {
+	if name, err = corpus.CleanName(name, "a project"); err != nil {
+		return p, err
+	}
+	if strings.ContainsAny(name, `/\`) {
+		return p, corpus.Errorf(corpus.Invalid, "a project's name is part of its address, so it cannot have a slash")
+	}
+	err = s.db.Write(ctx, func(tx *store.Tx) error {
+		if _, err := tx.ProjectNamed(name); corpus.KindOf(err) != corpus.NotFound {
+			return cmp.Or(err, corpus.Errorf(corpus.Conflict, "there is a project named %q already", name))
+		}
+		p = corpus.Project{Name: name, Seed: rand.Uint64(), Codebook: book}
+		if p.ID, err = tx.AddProject(p.Name, p.Seed); err != nil {
+			return err
+		}
+		if err := tx.AddCodebook(p.ID, book, creator.Name, "First version"); err != nil {
+			return err
+		}
+		if err := addExamples(tx, p.ID, book); err != nil {
+			return err
+		}
+		lead := corpus.Member{User: creator, Project: p, Access: corpus.Lead}
+		if creator.ID != 0 {
+			if err := tx.PutMember(lead); err != nil {
+				return err
+			}
+		}
+		return tx.Log(lead, "created the project with the codebook %q", book.Name)
+	})
+	return p, err
+}
+
+// addExamples puts the examples that came with a codebook into the knowledge base.
+func addExamples(tx *store.Tx, project corpus.ProjectID, book *corpus.Codebook) error {
+	for _, dim := range book.Dimensions {
+		for _, code := range dim.Codes {
+			for _, e := range code.Examples {
+				if len(code.Roles) == 1 {
+					e.Role = code.Roles[0]
+				}
+				example := store.Example{Turn: corpus.Turn{Role: e.Role, Text: e.Text}, Code: code.ID, Language: e.Language}
+				if _, err := tx.AddLoneExample(project, store.FromCodebook, e.Before, example); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Named finds a project.
+func (s *Service) Named(ctx context.Context, name string) (corpus.Project, error) {
+	return s.db.Read(ctx).ProjectNamed(name)
+}
+
+// Size is how much a project holds.
+type Size struct{ Items, Labelled, Verdicts int }
+
+// Size counts a project's codable items, and those with a suggestion and with a verdict.
+func (s *Service) Size(ctx context.Context, project corpus.ProjectID) (size Size, err error) {
+	err = s.db.View(ctx, func(q *store.Queries) error {
+		if size.Items, err = q.CountItems(project); err != nil {
+			return err
+		}
+		if size.Labelled, err = q.CountSuggestions(project); err != nil {
+			return err
+		}
+		size.Verdicts, err = q.CountVerdicts(project)
+		return err
+	})
+	return size, err
+}
+
+// Groups lists a project's lessons, videos or threads.
+func (s *Service) Groups(ctx context.Context, project corpus.ProjectID) ([]corpus.Group, error) {
+	return s.db.Read(ctx).Groups(project)
+}
+
+// Log lists the latest things that members changed or exported.
+func (s *Service) Log(ctx context.Context, project corpus.ProjectID) ([]store.LogEntry, error) {
+	return s.db.Read(ctx).LogEntries(project, 1000)
+}

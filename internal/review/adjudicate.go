@@ -1,0 +1,210 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+	"tercet/internal/route"
+	"tercet/internal/store"
+)
+
+// Given is one coder's judgment in a Case.
+type Given struct {
+	corpus.Judgment
+	// Name is empty unless names were asked for.
+	Name string
+	// Revised is the coder's later answer, where that came too late to count.
+	Revised corpus.Answer
+}
+
+// Case is an item with all that has been said about it, as far as the reader may see.
+type Case struct {
+	Passage
+	Round corpus.Round
+	State route.State
+	// Given are in the order of their codes, so that their order names nobody.
+	Given   []Given
+	Verdict *corpus.Verdict
+	Remarks []store.Remark
+	// Suggestion is nil for an audit item, which is adjudicated without it.
+	Suggestion *corpus.Suggestion
+}
+
+// Case gathers an item's answers and discussion. Only a lead or a viewer is given names.
+func (s *Service) Case(ctx context.Context, who corpus.Member, key string, names bool) (c Case, err error) {
+	q := s.db.Read(ctx)
+	item, err := q.ItemKeyed(who.Project.ID, key)
+	if err != nil {
+		return c, err
+	}
+	task, shown, err := s.open(ctx, who, item, true)
+	if err != nil {
+		return c, err
+	}
+	c.State = task.State
+	err = s.db.View(ctx, func(q *store.Queries) error {
+		if c.Passage, err = readPassage(q, who.Project.ID, item); err != nil {
+			return err
+		}
+		if c.Round, err = q.Round(who.Project.ID, task.Round); err != nil {
+			return err
+		}
+		if c.Given, err = readGiven(q, who.Project.Codebook, task.ID, names && who.Access != corpus.Coder); err != nil {
+			return err
+		}
+		if c.Verdict, err = q.Verdict(item.ID); err != nil {
+			return err
+		}
+		if c.Remarks, err = q.Remarks(item.ID); err == nil && shown&corpus.SeenSuggestion != 0 {
+			c.Suggestion, err = q.Suggestion(item.ID)
+		}
+		return err
+	})
+	return c, err
+}
+
+// open checks that a member may see an item's answers, and records that they have.
+func (s *Service) open(ctx context.Context, who corpus.Member, item corpus.Item, withSuggestion bool) (*store.Task, corpus.Seen, error) {
+	task, err := s.db.Read(ctx).CurrentTask(item.ID)
+	if err != nil {
+		return nil, 0, err
+	}
+	want := corpus.SeenAnswers
+	if withSuggestion && task != nil && task.Kind != corpus.AuditRound {
+		want = Everything
+	}
+	shown, err := s.Look(ctx, who, want, []corpus.ItemID{item.ID})
+	if err == nil && (task == nil || shown[item.ID]&corpus.SeenAnswers == 0) {
+		err = corpus.Errorf(corpus.Forbidden, "there are no answers to this item that you may see yet: it is still being coded, or has not been sent")
+	}
+	return task, shown[item.ID], err
+}
+
+func readGiven(q *store.Queries, book *corpus.Codebook, task corpus.TaskID, names bool) ([]Given, error) {
+	seats, err := q.Seats(task)
+	if err != nil {
+		return nil, err
+	}
+	var given []Given
+	for _, seat := range seats {
+		if !seat.State.Judged() {
+			continue
+		}
+		j, err := q.Judgment(seat.Judgment)
+		if err != nil {
+			return nil, err
+		}
+		g := Given{Judgment: *j}
+		g.Answer = seat.Counted
+		if !maps.Equal(seat.Answer, seat.Counted) {
+			g.Revised = seat.Answer
+		}
+		if names {
+			coder, err := q.Account(seat.Coder)
+			if err != nil {
+				return nil, err
+			}
+			g.Name = coder.Name
+		}
+		given = append(given, g)
+	}
+	slices.SortFunc(given, func(a, b Given) int {
+		return cmp.Or(slices.Compare(book.Chosen(a.Answer), book.Chosen(b.Answer)), cmp.Compare(a.Note, b.Note))
+	})
+	return given, nil
+}
+
+// NextDispute returns the key of the item that has waited longest for the lead, or with after set, of the one that
+// follows that item, round the end. The key is empty when none waits.
+func (s *Service) NextDispute(ctx context.Context, who corpus.Member, after string) (key string, waiting int, err error) {
+	keys, err := s.db.Read(ctx).DisputedKeys(who.Project.ID)
+	if err != nil || len(keys) == 0 {
+		return "", 0, err
+	}
+	return keys[(slices.Index(keys, after)+1)%len(keys)], len(keys), nil
+}
+
+// Reasons lists reasons that the project's rulings have given, to choose from again.
+func (s *Service) Reasons(ctx context.Context, project corpus.ProjectID) ([]string, error) {
+	return s.db.Read(ctx).RecentReasons(project, 20)
+}
+
+func remarkText(text, what string) (string, error) {
+	if text = strings.TrimSpace(text); text == "" || len(text) > MaxNote {
+		return "", corpus.Errorf(corpus.Invalid, "write %s, of at most %d characters", what, MaxNote)
+	}
+	return text, nil
+}
+
+// ruling changes an item that the coders have finished with, and adds what fn says of it to the discussion.
+func (s *Service) ruling(ctx context.Context, who corpus.Member, key string, fn func(*table, corpus.Item) (string, error)) error {
+	return s.write(ctx, who.Project.ID, func(w *work) error {
+		item, err := w.ItemKeyed(w.project.ID, key)
+		if err != nil {
+			return err
+		}
+		t, err := w.sent(item)
+		if err != nil {
+			return err
+		}
+		if t.State.Pending() {
+			return corpus.Errorf(corpus.Conflict, "the coders have not finished with this item")
+		}
+		said, err := fn(t, item)
+		if err != nil {
+			return err
+		}
+		w.Notify(w.project.ID, events.Judgments, events.Discussion)
+		return errors.Join(w.AddRemark(item.ID, who.ID, said), t.clear(), t.commit())
+	})
+}
+
+// Rule settles an item on the lead's word.
+func (s *Service) Rule(ctx context.Context, who corpus.Member, key string, codes []corpus.CodeID, reason string) error {
+	reason, err := remarkText(reason, "a reason for the ruling")
+	if err != nil {
+		return err
+	}
+	return s.ruling(ctx, who, key, func(t *table, item corpus.Item) (string, error) {
+		book := t.w.project.Codebook
+		answer, err := book.Answer(item.Role, codes)
+		if err != nil {
+			return "", err
+		}
+		err = t.putVerdict(corpus.Verdict{Item: item.ID, Answer: answer, Source: corpus.Adjudicated, By: who.ID, Reason: reason})
+		return "Ruled " + Describe(book, corpus.Answered, answer) + ": " + reason, err
+	})
+}
+
+// Reopen takes back an item's verdict, and puts the item among those that wait for the lead.
+func (s *Service) Reopen(ctx context.Context, who corpus.Member, key string) error {
+	return s.ruling(ctx, who, key, func(t *table, _ corpus.Item) (string, error) {
+		t.Plan.Contested, t.Plan.Closed = true, true
+		return "Reopened this item.", t.unsettle()
+	})
+}
+
+// Remark adds to the discussion of an item whose answers the member may see.
+func (s *Service) Remark(ctx context.Context, who corpus.Member, key, text string) error {
+	text, err := remarkText(text, "a message")
+	if err != nil {
+		return err
+	}
+	item, err := s.db.Read(ctx).ItemKeyed(who.Project.ID, key)
+	if err != nil {
+		return err
+	}
+	if _, _, err := s.open(ctx, who, item, false); err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		tx.Notify(who.Project.ID, events.Discussion)
+		return tx.AddRemark(item.ID, who.ID, text)
+	})
+}

@@ -1,0 +1,100 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+	"tercet/internal/route"
+	"tercet/internal/store"
+)
+
+// rank places the i-th item of a round that the lead has started by hand. Such rounds come before the audit and
+// review, whose ranks are positive; calibration comes first of all, and then the older round.
+func rank(r corpus.Round, i int) int64 {
+	tier := int64(-1)
+	if r.Kind == corpus.CalibrationRound {
+		tier = -2
+	}
+	return tier<<60 + int64(r.ID)<<28 + int64(i)
+}
+
+// enqueue makes task its item's current one, and reports whether it could. It cannot if the item has been started,
+// or takes no code, or if it is in the audit and the task is not.
+func (w *work) enqueue(task store.Task, audit bool) (bool, error) {
+	if can, err := w.Sendable(task.Item, audit); err != nil || !can {
+		return false, err
+	}
+	if free, err := w.free(task.Item); err != nil || !free {
+		return false, err
+	}
+	w.Notify(w.project.ID, events.Queue)
+	_, err := w.AddTask(w.project.ID, task, route.Decide(task.Plan, nil, w.team))
+	return err == nil, err
+}
+
+// plan applies rules to an item.
+func (w *work) plan(rules Rules, id corpus.ItemID) (route.Plan, error) {
+	protocol, err := rules.check()
+	if err != nil || !protocol.Named {
+		return protocol.Plan(0, false), err
+	}
+	owner, err := w.namedCoder(id)
+	return protocol.Plan(owner, route.Doubled(id, rules.Double, w.project.Seed)), err
+}
+
+// namedCoder is the coder of an item's group. Groups for which the lead has named nobody go to each coder in turn.
+func (w *work) namedCoder(id corpus.ItemID) (corpus.UserID, error) {
+	item, err := w.Item(id)
+	if err != nil {
+		return 0, err
+	}
+	group, err := w.Group(item.GroupID)
+	if err != nil || len(w.team) == 0 || slices.Contains(w.team, group.Coder) {
+		return group.Coder, err
+	}
+	coder := w.team[int(group.ID)%len(w.team)]
+	return coder, w.SetGroupCoder(w.project.ID, group.ID, coder)
+}
+
+// NameCoders sets the named coders of some groups, and hands them those groups' unstarted items.
+func (s *Service) NameCoders(ctx context.Context, who corpus.Member, coders map[corpus.GroupID]corpus.UserID) error {
+	project := who.Project.ID
+	err := s.write(ctx, project, func(w *work) error {
+		for group, coder := range coders {
+			if coder != 0 && !slices.Contains(w.team, coder) {
+				return corpus.Errorf(corpus.Invalid, "one of those people is no longer a coder; reload the page")
+			}
+			if err := w.SetGroupCoder(project, group, coder); err != nil {
+				return err
+			}
+		}
+		return w.Log(who, "named the coders of %d groups", len(coders))
+	})
+	if err != nil {
+		return err
+	}
+	rounds, err := s.db.Read(ctx).Rounds(project)
+	for _, r := range rounds {
+		if err == nil && r.Protocol == route.NamedCoder.ID {
+			err = s.changeAll(ctx, project, store.TaskFilter{Round: r.ID, Unstarted: true}, func(t *table) (err error) {
+				t.Plan.Owner, err = t.w.namedCoder(t.Item)
+				return err
+			})
+		}
+	}
+	return err
+}
+
+// changeAll alters every task that passes a filter.
+func (s *Service) changeAll(ctx context.Context, project corpus.ProjectID, f store.TaskFilter, fn func(*table) error) error {
+	ids, err := s.db.Read(ctx).TaskIDs(project, f)
+	if err != nil {
+		return err
+	}
+	return writeEach(ctx, s, project, ids, func(w *work, id corpus.TaskID) error {
+		w.Notify(project, events.Queue)
+		return w.change(id, fn)
+	})
+}

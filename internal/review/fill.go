@@ -1,0 +1,156 @@
+package review
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+	"tercet/internal/jobs"
+	"tercet/internal/route"
+	"tercet/internal/store"
+)
+
+// standingRound returns the project's audit or review round, making it on first use.
+func (w *work) standingRound(want corpus.Round) (corpus.RoundID, error) {
+	rounds, err := w.Rounds(w.project.ID)
+	if err != nil {
+		return 0, err
+	}
+	if i := slices.IndexFunc(rounds, func(r corpus.Round) bool { return r.Kind == want.Kind }); i >= 0 {
+		return rounds[i].ID, w.SetRoundProtocol(rounds[i].ID, want.Protocol)
+	}
+	return w.AddRound(w.project, want)
+}
+
+// fill makes the unstarted part of the queue what the routing now asks for. Started items stay as they are.
+func (s *Service) fill(ctx context.Context, run *jobs.Run, r Routing) error {
+	project := run.Project.ID
+	var auditRound, reviewRound corpus.RoundID
+	err := s.write(ctx, project, func(w *work) (err error) {
+		if auditRound, err = w.standingRound(corpus.Round{Kind: corpus.AuditRound, Name: "Blind audit", Blind: true, Protocol: route.AllThree.ID}); err != nil {
+			return err
+		}
+		reviewRound, err = w.standingRound(corpus.Round{Kind: corpus.ReviewRound, Name: "Review", Protocol: r.Protocol})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	sel, err := s.reselect(ctx, project, reviewRound, r.Shares)
+	if err != nil {
+		return err
+	}
+	q := s.db.Read(ctx)
+	audit, err := q.UnstartedAudit(project)
+	if err != nil {
+		return err
+	}
+	// Ranking after the started items lets a coder who is behind finish those first.
+	last, err := q.LastStartedRank(project)
+	if err != nil {
+		return err
+	}
+	tasks := make([]store.Task, len(audit)+len(sel.Items))
+	auditPlaces, reviewPlaces := route.Mix(len(audit), len(sel.Items), run.Project.Seed)
+	for i, at := range auditPlaces {
+		tasks[at] = store.Task{Item: audit[i], Round: auditRound, Rank: last + 1 + at}
+	}
+	for i, at := range reviewPlaces {
+		tasks[at] = store.Task{Item: sel.Items[i].Item, Round: reviewRound, Rank: last + 1 + at, Flagged: sel.Items[i].Flagged}
+	}
+	var done int64
+	err = store.WriteChunks(ctx, s.db, tasks, func(tx *store.Tx, chunk []store.Task) error {
+		done += int64(len(chunk))
+		run.Progress("Filling the coders' queue", done, int64(len(tasks)))
+		return place(tx, project, chunk, auditRound, sel.Cutoff)
+	})
+	run.Result("The queue holds %d audit, %d flagged and %d high-entropy items that no coder has started.", len(audit), sel.Flagged, sel.Uncertain)
+	return err
+}
+
+// place puts tasks in the queue, unless the lead has recalled it meanwhile.
+func place(tx *store.Tx, project corpus.ProjectID, tasks []store.Task, auditRound corpus.RoundID, cutoff route.Cutoff) error {
+	w, err := begin(tx, project)
+	if err != nil {
+		return err
+	}
+	r, err := ReadRouting(&w.Queries, project)
+	if err != nil || !r.Sent {
+		return err
+	}
+	for _, task := range tasks {
+		rules := r.Rules
+		if task.Round == auditRound {
+			rules.Protocol = route.AllThree.ID
+		}
+		old, err := w.CurrentTask(task.Item)
+		if err != nil {
+			return err
+		}
+		if old != nil && old.Round != task.Round && task.Round != auditRound {
+			continue // the lead has just sent it in another round
+		}
+		if task.Plan, err = w.plan(rules, task.Item); err != nil {
+			return err
+		}
+		if _, err := w.enqueue(task, task.Round == auditRound); err != nil {
+			return err
+		}
+	}
+	return w.changeRouting(func(r *Routing) { r.Cutoff = cutoff })
+}
+
+// reselect chooses the review items, and removes the unstarted ones that are no longer among them. If a coder
+// starts one of those first, it has used up budget, and the choice is made again.
+func (s *Service) reselect(ctx context.Context, project corpus.ProjectID, round corpus.RoundID, shares route.Shares) (route.Selection, error) {
+	for {
+		var sel route.Selection
+		var waiting map[corpus.ItemID]corpus.TaskID
+		err := s.db.View(ctx, func(q *store.Queries) (err error) {
+			if sel, _, err = selectReview(q, project, shares, nil); err == nil {
+				waiting, err = q.UnstartedItems(round)
+			}
+			return err
+		})
+		if err != nil {
+			return sel, err
+		}
+		for _, c := range sel.Items {
+			delete(waiting, c.Item)
+		}
+		n, err := s.deleteUnstarted(ctx, project, slices.Collect(maps.Values(waiting)))
+		if err != nil || n == len(waiting) {
+			return sel, err
+		}
+	}
+}
+
+// selectReview chooses among the queued items or, given the draw that they would get, among the rest too.
+func selectReview(q *store.Queries, project corpus.ProjectID, shares route.Shares, pending *draw) (route.Selection, route.Spent, error) {
+	spent, err := q.Spent(project)
+	if err != nil {
+		return route.Selection{}, spent, err
+	}
+	candidates, items, err := q.ReviewCandidates(project, pending != nil)
+	if pending != nil {
+		audit := slices.Sorted(slices.Values(pending.audit))
+		spent.Audit += len(audit)
+		candidates = slices.DeleteFunc(candidates, func(c route.Candidate) bool {
+			_, drawn := slices.BinarySearch(audit, c.Item)
+			return drawn
+		})
+	}
+	return shares.Select(candidates, items, spent), spent, err
+}
+
+func (s *Service) deleteUnstarted(ctx context.Context, project corpus.ProjectID, tasks []corpus.TaskID) (deleted int, err error) {
+	err = store.WriteChunks(ctx, s.db, tasks, func(tx *store.Tx, chunk []corpus.TaskID) error {
+		tx.Notify(project, events.Queue)
+		n, err := tx.DeleteUnstarted(chunk...)
+		deleted += n
+		return err
+	})
+	return deleted, err
+}

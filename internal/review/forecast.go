@@ -1,0 +1,114 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"tercet/internal/corpus"
+	"tercet/internal/route"
+	"tercet/internal/store"
+)
+
+const (
+	// assumedPace stands until the coders have been timed on enough items.
+	assumedPace = 15 * time.Second
+	timedEnough = 30
+	// assumedSplit is the share of items on which two coders are taken to differ.
+	assumedSplit = 0.25
+)
+
+// Pace is the time that one answer takes.
+type Pace struct {
+	Each time.Duration
+	// Timed is the number of answers that it was measured on, or zero if it is assumed.
+	Timed int
+}
+
+// ReadPace gives the mean time of a project's latest answers.
+func ReadPace(q *store.Queries, project corpus.ProjectID) (Pace, error) {
+	times, err := q.RecentPace(project, 500)
+	if err != nil || len(times) < timedEnough {
+		return Pace{Each: assumedPace}, err
+	}
+	// Without the slowest twentieth, which are mostly breaks.
+	slices.Sort(times)
+	kept := times[:len(times)-len(times)/20]
+	var sum time.Duration
+	for _, t := range kept {
+		sum += t
+	}
+	return Pace{Each: sum / time.Duration(len(kept)), Timed: len(times)}, nil
+}
+
+// Forecast is what sending by some shares and rules comes to, counting what has been started already.
+type Forecast struct {
+	// Shares are those asked for, with any limit on hours turned into a Budget.
+	Shares                    route.Shares
+	Items, Labelled           int
+	Audit, Flagged, Uncertain int
+	// Coders is the team's size, or three while it is smaller than the protocol needs.
+	Coders int
+	// PerCoder is the number of answers that each coder gives.
+	PerCoder int
+	Pace     Pace
+}
+
+// Sent is the number of items that go to the coders.
+func (f Forecast) Sent() int { return f.Audit + f.Flagged + f.Uncertain }
+
+// Time is each coder's time.
+func (f Forecast) Time() time.Duration { return time.Duration(f.PerCoder) * f.Pace.Each }
+
+// Forecast says what Send would do, and changes nothing. A limit on each coder's time, unless zero, sets the budget.
+func (s *Service) Forecast(ctx context.Context, who corpus.Member, shares route.Shares, rules Rules, limit time.Duration) (f Forecast, err error) {
+	protocol, err := rules.check()
+	if err = errors.Join(err, shares.Validate()); err != nil {
+		return f, err
+	}
+	p := who.Project
+	err = s.db.View(ctx, func(q *store.Queries) error {
+		team, err := q.Team(p.ID)
+		if err != nil {
+			return err
+		}
+		if f.Coders = len(team); f.Coders < max(protocol.Answers, 2) {
+			f.Coders = route.AllThree.Answers
+		}
+		if f.Pace, err = ReadPace(q, p.ID); err != nil {
+			return err
+		}
+		if f.Items, err = q.CountItems(p.ID); err != nil {
+			return err
+		}
+		if f.Labelled, err = q.CountSuggestions(p.ID); err != nil {
+			return err
+		}
+		auditEffort := float64(min(route.AllThree.Answers, f.Coders))
+		reviewEffort := protocol.Effort(rules.Double, assumedSplit)
+		if err := f.count(q, p, shares); err != nil {
+			return err
+		}
+		if limit > 0 {
+			answers := float64(limit) / float64(f.Pace.Each) * float64(f.Coders)
+			audit := min(float64(f.Audit), answers/auditEffort)
+			shares.Budget = max(int(audit+(answers-audit*auditEffort)/reviewEffort), 1)
+			err = f.count(q, p, shares)
+		}
+		f.PerCoder = int(math.Ceil((float64(f.Audit)*auditEffort + float64(f.Flagged+f.Uncertain)*reviewEffort) / float64(f.Coders)))
+		return err
+	})
+	return f, err
+}
+
+func (f *Forecast) count(q *store.Queries, p corpus.Project, shares route.Shares) error {
+	d, err := drawUnqueued(q, p, shares)
+	if err != nil {
+		return err
+	}
+	sel, spent, err := selectReview(q, p.ID, shares, &d)
+	f.Shares, f.Audit, f.Flagged, f.Uncertain = shares, spent.Audit, spent.Flagged+sel.Flagged, spent.Uncertain+sel.Uncertain
+	return err
+}

@@ -1,0 +1,172 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+	"tercet/internal/route"
+	"tercet/internal/store"
+)
+
+// HoldTime is how long an item stays with a coder who has gone quiet. Even then it is taken only by a coder
+// with nothing else to do, so that answers waiting out a dropped connection seldom lose their place.
+const HoldTime = 20 * time.Minute
+
+// Hand tops up the items that a coder holds to size, and returns them all in order. The first is taken to be
+// on their screen; the rest are fetched ahead, and count as seen only when their turn comes.
+func (s *Service) Hand(ctx context.Context, who corpus.Member, size int) (items []corpus.ItemID, err error) {
+	err = s.write(ctx, who.Project.ID, func(w *work) error {
+		items, err = w.deal(who.ID, size)
+		return err
+	})
+	return items, err
+}
+
+func (w *work) deal(coder corpus.UserID, size int) ([]corpus.ItemID, error) {
+	if err := w.mustCode(coder); err != nil {
+		return nil, err
+	}
+	held, err := w.CoderSeats(w.project.ID, coder, route.Held)
+	if err != nil {
+		return nil, err
+	}
+	for len(held) < size {
+		id, err := w.nextTask(coder, len(held) == 0)
+		if err != nil {
+			return nil, err
+		}
+		if id == 0 {
+			break
+		}
+		err = w.change(id, func(t *table) error {
+			seat, err := t.take(coder)
+			if seat.State == route.Held {
+				held = append(held, seat)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	items := make([]corpus.ItemID, len(held))
+	for i, seat := range held {
+		task, err := w.Task(seat.Task)
+		if err != nil {
+			return nil, err
+		}
+		items[i] = task.Item
+		if i == 0 {
+			err = (&table{Task: *task, w: w}).show(coder)
+		}
+		if err == nil && seat.Expires.Sub(w.Now()) < HoldTime/2 {
+			seat.Expires = w.Now().Add(HoldTime)
+			err = w.PutSeat(w.project.ID, seat)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+func (w *work) nextTask(coder corpus.UserID, idle bool) (corpus.TaskID, error) {
+	id, err := w.NextTask(w.project.ID, coder)
+	if err != nil || id != 0 || !idle {
+		return id, err
+	}
+	if err := w.expire(); err != nil {
+		return 0, err
+	}
+	return w.NextTask(w.project.ID, coder)
+}
+
+// expire frees the holds that have run out.
+func (w *work) expire() error {
+	expired, err := w.ExpiredSeats(w.project.ID)
+	for _, seat := range expired {
+		w.Notify(w.project.ID, events.Queue)
+		if err := w.change(seat.Task, func(t *table) error { return t.vacate(seat.Coder) }); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// take seats a coder if the item has a place for them. The seat that it returns is Held if so.
+func (t *table) take(coder corpus.UserID) (store.Seat, error) {
+	if state := t.seat(coder).State; state == route.Later || state == route.Declined {
+		if err := t.vacate(coder); err != nil {
+			return store.Seat{}, err
+		}
+	}
+	seat, d := t.seat(coder), t.decide()
+	if !d.Admits(coder) {
+		return seat, nil
+	}
+	seen, err := t.w.Seen(t.w.project.ID, coder, t.Item)
+	if err != nil {
+		return seat, err
+	}
+	seat.State, seat.Aside, seat.Expires = route.Held, d.Aside, t.w.Now().Add(HoldTime)
+	if seen&t.spoilers() != 0 {
+		seat.State = route.Barred
+	}
+	return seat, t.put(seat)
+}
+
+// show records that the item has been on a coder's screen.
+func (t *table) show(coder corpus.UserID) error {
+	if t.Blind {
+		return nil
+	}
+	code, err := t.w.SuggestedCode(t.Item)
+	if err != nil || code == 0 {
+		return err
+	}
+	return t.w.Reveal(coder, t.Item, corpus.SeenSuggestion)
+}
+
+// PutAside takes an item off a coder's desk until they ask for it again. Another coder may take their place.
+func (s *Service) PutAside(ctx context.Context, who corpus.Member, key string) error {
+	return s.write(ctx, who.Project.ID, func(w *work) error {
+		item, err := w.ItemKeyed(w.project.ID, key)
+		if err != nil {
+			return err
+		}
+		t, err := w.sent(item)
+		if err != nil {
+			return err
+		}
+		seat := t.seat(who.ID)
+		if seat.State != route.Held {
+			return nil
+		}
+		seat.State = route.Later
+		w.Notify(w.project.ID, events.Queue)
+		if err := errors.Join(t.show(who.ID), t.put(seat)); err != nil {
+			return err
+		}
+		return t.commit()
+	})
+}
+
+// TakeBack returns the items that a coder put aside to their queue, if those still need them.
+func (s *Service) TakeBack(ctx context.Context, who corpus.Member) error {
+	seats, err := s.db.Read(ctx).CoderSeats(who.Project.ID, who.ID, route.Later)
+	if err != nil {
+		return err
+	}
+	return writeEach(ctx, s, who.Project.ID, seats, func(w *work, seat store.Seat) error {
+		w.Notify(w.project.ID, events.Queue)
+		return w.change(seat.Task, func(t *table) error {
+			if t.seat(who.ID).State != route.Later {
+				return nil
+			}
+			return t.vacate(who.ID)
+		})
+	})
+}

@@ -1,0 +1,134 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/route"
+	"tercet/internal/store"
+)
+
+// Standing is how far one coder has come.
+type Standing struct {
+	// Done counts items answered or declined; Left those on the desk or open to the coder; Later those put aside.
+	Done, Left, Later int
+	// HeldByOthers counts items on other desks, which may yet come free. It is counted only when nothing is Left.
+	HeldByOthers int
+}
+
+// Standing counts a coder's work.
+func (s *Service) Standing(ctx context.Context, who corpus.Member) (st Standing, err error) {
+	err = s.db.View(ctx, func(q *store.Queries) error {
+		open, _, err := q.OpenCounts(who.Project.ID, who.ID)
+		if err != nil {
+			return err
+		}
+		if st, err = readStanding(q, who, open[who.ID]); err == nil && st.Left == 0 {
+			st.HeldByOthers, err = q.HeldByOthers(who.Project.ID, who.ID)
+		}
+		return err
+	})
+	return st, err
+}
+
+func readStanding(q *store.Queries, who corpus.Member, open int) (Standing, error) {
+	seats, err := q.SeatCounts(who.Project.ID, who.ID)
+	return Standing{Done: seats[route.Answered] + seats[route.Declined], Left: open + seats[route.Held], Later: seats[route.Later]}, err
+}
+
+// RoundProgress is a round with its items counted by state.
+type RoundProgress struct {
+	corpus.Round
+	Pending, Disputed, Settled int
+}
+
+// Total counts the round's items.
+func (r RoundProgress) Total() int { return r.Pending + r.Disputed + r.Settled }
+
+// CoderProgress is one coder's share of the work.
+type CoderProgress struct {
+	corpus.Member
+	Standing
+}
+
+// Progress is where a project's coding stands.
+type Progress struct {
+	Rounds []RoundProgress
+	// RoundProgress sums the rounds.
+	RoundProgress
+	// Coders are those now on the team.
+	Coders []CoderProgress
+	// Stranded counts open items that nobody on the team can take: it is too small, or they were put aside.
+	Stranded int
+}
+
+// Progress counts a project's coding.
+func (s *Service) Progress(ctx context.Context, p corpus.Project) (progress Progress, err error) {
+	err = s.db.View(ctx, func(q *store.Queries) error {
+		if err := progress.countRounds(q, p.ID); err != nil {
+			return err
+		}
+		return progress.countCoders(q, p)
+	})
+	return progress, err
+}
+
+func (p *Progress) countRounds(q *store.Queries, project corpus.ProjectID) error {
+	rounds, err := q.Rounds(project)
+	if err != nil {
+		return err
+	}
+	counts, err := q.StateCounts(project)
+	for _, r := range rounds {
+		rp := RoundProgress{Round: r}
+		used := false
+		for _, c := range counts {
+			if c.Round == r.ID {
+				used = true
+				rp.add(c)
+				p.add(c)
+			}
+		}
+		if used {
+			p.Rounds = append(p.Rounds, rp)
+		}
+	}
+	return err
+}
+
+func (r *RoundProgress) add(c store.StateCount) {
+	switch {
+	case c.State.Pending():
+		r.Pending += c.N
+	case c.State == route.Disputed:
+		r.Disputed += c.N
+	case c.State == route.Settled:
+		r.Settled += c.N
+	}
+}
+
+func (p *Progress) countCoders(q *store.Queries, project corpus.Project) error {
+	members, err := q.Members(project)
+	if err != nil {
+		return err
+	}
+	members = slices.DeleteFunc(members, func(m corpus.Member) bool { return m.Removed || !m.Codes })
+	team := make([]corpus.UserID, len(members))
+	for i, m := range members {
+		team[i] = m.ID
+	}
+	open, stranded, err := q.OpenCounts(project.ID, team...)
+	if err != nil {
+		return err
+	}
+	p.Stranded = stranded
+	for _, m := range members {
+		st, err := readStanding(q, m, open[m.ID])
+		if err != nil {
+			return err
+		}
+		p.Coders = append(p.Coders, CoderProgress{Member: m, Standing: st})
+	}
+	return nil
+}

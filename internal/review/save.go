@@ -1,0 +1,180 @@
+package review
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+	"tercet/internal/route"
+)
+
+// Limits on what a coder sends.
+const (
+	MaxKey  = 200
+	MaxNote = 10_000
+	// maxSpent caps the time on one item: beyond it, the coder has left the desk.
+	maxSpent = 10 * time.Minute
+)
+
+// Entry is a judgment as a coder sends it.
+type Entry struct {
+	// Item is the id that users see.
+	Item string
+	// Key is unique to this entry; Replaces is that of the coder's last entry for the item, if any.
+	Key, Replaces   string
+	Action          corpus.Action
+	Codes           []corpus.CodeID
+	Indicator, Note string
+	Spent           time.Duration
+}
+
+// Save stores a judgment, and returns once it is on disk. Sending the same entry again changes nothing.
+func (s *Service) Save(ctx context.Context, who corpus.Member, e Entry) error {
+	return s.write(ctx, who.Project.ID, func(w *work) error { return w.save(who.ID, e) })
+}
+
+func (w *work) mustCode(coder corpus.UserID) error {
+	if !slices.Contains(w.team, coder) {
+		return corpus.Errorf(corpus.Forbidden, "you are not one of this project's coders")
+	}
+	return nil
+}
+
+// judgment checks an entry on its own, before any look at the queue.
+func (w *work) judgment(coder corpus.UserID, item corpus.Item, e Entry) (j corpus.Judgment, err error) {
+	switch {
+	case e.Key == "" || len(e.Key) > MaxKey:
+		return j, corpus.Errorf(corpus.Invalid, "a judgment needs a unique key of 1 to %d characters", MaxKey)
+	case len(e.Note) > MaxNote || len(e.Indicator) > MaxNote:
+		return j, corpus.Errorf(corpus.TooLarge, "a note can have at most %d characters", MaxNote)
+	}
+	j = corpus.Judgment{Item: item.ID, Coder: coder, Key: e.Key, Action: e.Action, Indicator: e.Indicator, Note: e.Note,
+		CodebookVersion: w.project.Codebook.Version, Spent: min(max(e.Spent, 0), maxSpent)}
+	switch e.Action {
+	case corpus.Answered:
+		j.Answer, err = w.project.Codebook.Answer(item.Role, e.Codes)
+	case corpus.Declined, corpus.Withdrawn:
+	default:
+		err = corpus.Errorf(corpus.Invalid, "a judgment is answered, declined or withdrawn, not %q", e.Action)
+	}
+	return j, err
+}
+
+func (w *work) save(coder corpus.UserID, e Entry) error {
+	if err := w.mustCode(coder); err != nil {
+		return err
+	}
+	item, err := w.ItemKeyed(w.project.ID, e.Item)
+	if err != nil {
+		return err
+	}
+	j, invalid := w.judgment(coder, item, e)
+	stored, err := w.JudgmentKeyed(w.project.ID, coder, e.Key)
+	switch {
+	case err != nil:
+		return err
+	case stored == nil && invalid != nil:
+		return invalid
+	case stored != nil && stored.Item == j.Item && stored.Action == j.Action &&
+		(stored.CodebookVersion != j.CodebookVersion || maps.Equal(stored.Answer, j.Answer)):
+		return nil
+	case stored != nil:
+		return corpus.Errorf(corpus.Conflict, "the key %q already belongs to a different judgment", e.Key)
+	}
+	t, err := w.sent(item)
+	if err != nil {
+		return err
+	}
+	if err := t.checkReplaces(coder, item, e.Replaces); err != nil {
+		return err
+	}
+	if err := t.record(j); err != nil {
+		return err
+	}
+	if err := t.screen(); err != nil {
+		return err
+	}
+	return t.commit()
+}
+
+// checkReplaces keeps a stale tab from overwriting a newer answer.
+func (t *table) checkReplaces(coder corpus.UserID, item corpus.Item, replaces string) error {
+	seat := t.seat(coder)
+	if !seat.State.Judged() && replaces == "" {
+		return nil
+	}
+	last, err := t.w.Judgment(seat.Judgment)
+	switch {
+	case err != nil:
+		return err
+	case last == nil:
+		return corpus.Errorf(corpus.Conflict, "there is no answer of yours to item %q to replace", item.Key)
+	case last.Key == replaces:
+		return nil
+	}
+	return corpus.Errorf(corpus.Conflict, "you have already answered item %q, perhaps in another tab; that answer (%s) stands",
+		item.Key, Describe(t.w.project.Codebook, last.Action, seat.Answer))
+}
+
+// record appends a judgment and updates its coder's seat.
+func (t *table) record(j corpus.Judgment) (err error) {
+	w, seat := t.w, t.seat(j.Coder)
+	if seat.State == route.Held {
+		if err := t.show(j.Coder); err != nil {
+			return err
+		}
+	}
+	if j.Seen, err = w.Seen(w.project.ID, j.Coder, t.Item); err != nil {
+		return err
+	}
+	final := seat.State == route.Answered && (j.Seen&t.spoilers() != 0 || t.ruled())
+	switch {
+	case final && j.Action != corpus.Answered:
+		return corpus.Errorf(corpus.Conflict, "you can no longer take this answer back, because it has been ruled on or you have seen more about the item; you can still change it")
+	case j.Action == corpus.Withdrawn && !seat.State.Judged():
+		return corpus.Errorf(corpus.Conflict, "you have no answer to this item to take back")
+	case j.Action == corpus.Withdrawn, seat.State == route.Held, seat.State == route.Answered, seat.State == route.Declined && j.Action == corpus.Declined:
+	default:
+		if seat, err = t.take(j.Coder); err != nil {
+			return err
+		}
+		if seat.State != route.Held {
+			return corpus.Errorf(corpus.Conflict, "this item no longer has a place for your answer: other coders have taken it, or you have seen too much about it")
+		}
+	}
+	j.Task = t.ID
+	if j.Suggested, err = w.SuggestedCode(t.Item); err != nil {
+		return err
+	}
+	if seat.Judgment, err = w.AddJudgment(w.project.ID, j); err != nil {
+		return err
+	}
+	seat.State, seat.Answer, seat.Expires = route.SeatState(j.Action), j.Answer, time.Time{}
+	if !final {
+		seat.Counted = j.Answer
+	}
+	w.Notify(w.project.ID, events.Judgments)
+	return t.put(seat)
+}
+
+// Describe puts a judgment into a few words.
+func Describe(book *corpus.Codebook, action corpus.Action, answer corpus.Answer) string {
+	switch action {
+	case corpus.Declined:
+		return "cannot be coded"
+	case corpus.Withdrawn:
+		return "withdrawn"
+	}
+	var names []string
+	for _, code := range book.Chosen(answer) {
+		names = append(names, book.CodeName(code))
+	}
+	if names == nil {
+		return "nothing ticked"
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,121 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/route"
+	"tercet/internal/store"
+)
+
+// Everything is both an item's suggestion and its answers.
+const Everything = corpus.SeenSuggestion | corpus.SeenAnswers
+
+// Look is the gate for every page that shows suggestions, answers or verdicts outside the desk. Of what the
+// page wants, it returns what exists and may be shown to this member for each item, and records it as seen.
+// The page must show no more than that.
+func (s *Service) Look(ctx context.Context, who corpus.Member, want corpus.Seen, items []corpus.ItemID) (map[corpus.ItemID]corpus.Seen, error) {
+	shown := make(map[corpus.ItemID]corpus.Seen, len(items))
+	err := writeEach(ctx, s, who.Project.ID, items, func(w *work, item corpus.ItemID) error {
+		seen, err := w.visible(who, item)
+		seen &= want
+		shown[item] = seen
+		if err != nil || seen == 0 || who.ID == 0 {
+			return err
+		}
+		return w.Reveal(who.ID, item, seen)
+	})
+	return shown, err
+}
+
+func (w *work) visible(who corpus.Member, item corpus.ItemID) (seen corpus.Seen, err error) {
+	code, err := w.SuggestedCode(item)
+	if err != nil {
+		return 0, err
+	}
+	if code != 0 {
+		seen = corpus.SeenSuggestion
+	}
+	codes := slices.Contains(w.team, who.ID)
+	task, err := w.CurrentTask(item)
+	if err != nil {
+		return 0, err
+	}
+	if task == nil {
+		// A recalled audit item will be sent again.
+		if audit, err := w.InAudit(item); err != nil || (codes && audit) || who.Access == corpus.Coder {
+			return 0, err
+		}
+		return seen, nil
+	}
+	seats, err := w.Seats(task.ID)
+	if err != nil {
+		return 0, err
+	}
+	mine := seatOf(seats, task.ID, who.ID).State
+	if !task.State.Pending() || slices.ContainsFunc(seats, func(s store.Seat) bool { return s.Coder != who.ID && s.State.Judged() }) {
+		seen |= corpus.SeenAnswers
+	}
+	mayHaveToCode := codes && task.State.Pending() && !mine.Judged() && mine != route.Barred
+	switch {
+	case who.Access == corpus.Coder && !mine.Judged(), mayHaveToCode && task.Blind:
+		return 0, nil
+	case mayHaveToCode, who.Access == corpus.Coder && task.State.Pending():
+		seen &^= corpus.SeenAnswers
+	}
+	if codes && task.Kind == corpus.CalibrationRound {
+		// What one item gives away would steer the coder on the rest of the round.
+		if pending, err := w.RoundPending(task.Round); err != nil || pending {
+			return 0, err
+		}
+	}
+	return seen, nil
+}
+
+// LookAtAll is the gate for downloads and for anything else that gives away every item's suggestion or answers,
+// a filter on them included. It refuses a member who still has items to code, and otherwise records what they
+// have seen.
+func (s *Service) LookAtAll(ctx context.Context, who corpus.Member, want corpus.Seen) error {
+	if who.ID == 0 || want == 0 {
+		return nil
+	}
+	return s.write(ctx, who.Project.ID, func(w *work) error {
+		if slices.Contains(w.team, who.ID) {
+			busy, err := w.HasWork(w.project.ID, who.ID)
+			if err != nil {
+				return err
+			}
+			if busy {
+				return corpus.Errorf(corpus.Forbidden, "you are one of the coders, and this would show you labels of items that you may "+
+					"still have to code; finish coding first, or stop coding on the Team page")
+			}
+		}
+		return w.RevealAll(w.project.ID, who.ID, want)
+	})
+}
+
+// LookAtVerdicts is the gate for a download of verdicts alone, which nobody still has to code.
+func (s *Service) LookAtVerdicts(ctx context.Context, who corpus.Member) error {
+	if who.ID == 0 {
+		return nil
+	}
+	return s.db.Write(ctx, func(tx *store.Tx) error { return tx.RevealVerdicts(who.Project.ID, who.ID) })
+}
+
+// Peek shows a coder the suggestion of an item that they have answered blind. Their blind answer is then final.
+func (s *Service) Peek(ctx context.Context, who corpus.Member, key string) (*corpus.Suggestion, error) {
+	q := s.db.Read(ctx)
+	item, err := q.ItemKeyed(who.Project.ID, key)
+	if err != nil {
+		return nil, err
+	}
+	shown, err := s.Look(ctx, who, corpus.SeenSuggestion, []corpus.ItemID{item.ID})
+	if err != nil {
+		return nil, err
+	}
+	if shown[item.ID] == 0 {
+		return nil, corpus.Errorf(corpus.Forbidden, "no suggestion can be shown: the item has none, you have not answered it, or its calibration round is still going on")
+	}
+	return q.Suggestion(item.ID)
+}

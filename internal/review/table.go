@@ -1,0 +1,248 @@
+package review
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+	"tercet/internal/jobs"
+	"tercet/internal/route"
+	"tercet/internal/store"
+)
+
+// table is a task with its seats, loaded for change. Every change to either goes through one, and ends in
+// commit, which brings the queue, the verdict and the agreement counts into line.
+type table struct {
+	store.Task
+	w       *work
+	seats   []store.Seat
+	verdict *corpus.Verdict
+	// counted is what the agreement counts hold for this task.
+	counted map[corpus.QuestionID]store.Pattern
+}
+
+func (w *work) table(task store.Task) (*table, error) {
+	t := &table{Task: task, w: w}
+	var err error
+	if t.seats, err = w.Seats(task.ID); err != nil {
+		return nil, err
+	}
+	t.counted = t.patterns()
+	if task.Current {
+		t.verdict, err = w.Verdict(task.Item)
+	}
+	return t, err
+}
+
+// change loads a task, lets fn alter it, and commits. A task that has gone is passed over.
+func (w *work) change(id corpus.TaskID, fn func(*table) error) error {
+	task, err := w.Task(id)
+	if task == nil {
+		return err
+	}
+	t, err := w.table(*task)
+	if err != nil {
+		return err
+	}
+	if err := fn(t); err != nil {
+		return err
+	}
+	return t.commit()
+}
+
+// sent loads an item's current task.
+func (w *work) sent(item corpus.Item) (*table, error) {
+	task, err := w.CurrentTask(item.ID)
+	if err != nil {
+		return nil, err
+	}
+	if task == nil {
+		return nil, corpus.Errorf(corpus.Conflict, "item %q is not with the coders; it may have been recalled or excluded", item.Key)
+	}
+	return w.table(*task)
+}
+
+// seat is a coder's seat; its State is empty if they have none.
+func (t *table) seat(coder corpus.UserID) store.Seat { return seatOf(t.seats, t.ID, coder) }
+
+func seatOf(seats []store.Seat, task corpus.TaskID, coder corpus.UserID) store.Seat {
+	for _, s := range seats {
+		if s.Coder == coder {
+			return s
+		}
+	}
+	return store.Seat{Seat: route.Seat{Coder: coder}, Task: task}
+}
+
+func (t *table) put(seat store.Seat) error {
+	t.drop(seat.Coder)
+	t.seats = append(t.seats, seat)
+	slices.SortFunc(t.seats, func(a, b store.Seat) int { return cmp.Compare(a.Coder, b.Coder) })
+	return t.w.PutSeat(t.w.project.ID, seat)
+}
+
+func (t *table) drop(coder corpus.UserID) {
+	t.seats = slices.DeleteFunc(t.seats, func(s store.Seat) bool { return s.Coder == coder })
+}
+
+// vacate gives up a coder's place. A seat with a judgment behind it stays, to keep the chain of revisions.
+func (t *table) vacate(coder corpus.UserID) error {
+	if seat := t.seat(coder); seat.Judgment != 0 {
+		seat.State, seat.Answer, seat.Counted = route.Withdrawn, nil, nil
+		return t.put(seat)
+	}
+	t.drop(coder)
+	return t.w.DeleteSeat(t.ID, coder)
+}
+
+// clear takes the item off every desk.
+func (t *table) clear() error {
+	for _, seat := range slices.Clone(t.seats) {
+		if seat.State == route.Held || seat.State == route.Later {
+			if err := t.vacate(seat.Coder); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *table) answers() (n int) {
+	for _, s := range t.seats {
+		if s.State == route.Answered {
+			n++
+		}
+	}
+	return n
+}
+
+func (t *table) ruled() bool { return t.verdict != nil && t.verdict.Source == corpus.Adjudicated }
+
+func (t *table) decide() route.Decision {
+	switch {
+	case !t.Current:
+		return route.Decision{State: route.Retired}
+	case t.ruled():
+		return route.Decision{State: route.Settled, Answer: t.verdict.Answer, Source: corpus.Adjudicated}
+	}
+	seats := make([]route.Seat, len(t.seats))
+	for i, s := range t.seats {
+		seats[i] = s.Seat
+	}
+	return route.Decide(t.Plan, seats, t.w.team)
+}
+
+// spoilers is what a coder must not have seen for their answer to count as independent. In a recoding, what
+// they saw was about the earlier answers.
+func (t *table) spoilers() corpus.Seen {
+	switch {
+	case t.Blind:
+		return corpus.SeenSuggestion | corpus.SeenAnswers
+	case t.Kind == corpus.RecodeRound:
+		return 0
+	}
+	return corpus.SeenAnswers
+}
+
+// patterns are the task's contribution to agreement. An audit item that is coded again counts only once.
+func (t *table) patterns() map[corpus.QuestionID]store.Pattern {
+	patterns := map[corpus.QuestionID]store.Pattern{}
+	if !t.Current && t.Kind == corpus.AuditRound {
+		return patterns
+	}
+	for _, s := range t.seats {
+		if s.State == route.Answered && !s.Aside {
+			for question, code := range s.Counted {
+				patterns[question] = append(patterns[question], [2]int64{int64(s.Coder), int64(code)})
+			}
+		}
+	}
+	return patterns
+}
+
+func (t *table) commit() error {
+	if err := t.recount(); err != nil {
+		return err
+	}
+	d := t.decide()
+	if t.Plan.Everyone && (d.State == route.Settled || d.State == route.Disputed) {
+		// Coders who join after everyone has answered are not asked.
+		t.Plan.Everyone, t.Plan.Answers = false, max(t.answers(), 2)
+	}
+	t.Started = t.ruled() || slices.ContainsFunc(t.seats, func(s store.Seat) bool { return s.State != route.Barred || s.Judgment != 0 })
+	t.State = d.State
+	if err := t.w.UpdateTask(t.Task, d); err != nil {
+		return err
+	}
+	if !t.Current {
+		return nil
+	}
+	return t.settle(d)
+}
+
+func (t *table) recount() error {
+	now := t.patterns()
+	for _, side := range []struct {
+		these, others map[corpus.QuestionID]store.Pattern
+		delta         int
+	}{{t.counted, now, -1}, {now, t.counted, +1}} {
+		for question, pattern := range side.these {
+			if slices.Equal(pattern, side.others[question]) {
+				continue
+			}
+			if err := t.w.CountPattern(t.Round, question, pattern, side.delta); err != nil {
+				return err
+			}
+		}
+	}
+	t.counted = now
+	return nil
+}
+
+// settle makes the stored verdict match a decision.
+func (t *table) settle(d route.Decision) error {
+	old := t.verdict
+	switch {
+	case d.State != route.Settled && old == nil,
+		d.State == route.Settled && old != nil && old.Source == d.Source && maps.Equal(old.Answer, d.Answer):
+		return nil
+	case d.State != route.Settled:
+		return t.unsettle()
+	}
+	return t.putVerdict(corpus.Verdict{Item: t.Item, Answer: d.Answer, Source: d.Source})
+}
+
+func (t *table) unsettle() error {
+	t.verdict = nil
+	t.w.Notify(t.w.project.ID, events.Judgments)
+	return t.w.DeleteVerdict(t.Item)
+}
+
+func (t *table) putVerdict(v corpus.Verdict) error {
+	fresh := t.verdict == nil
+	t.verdict = &v
+	t.w.Notify(t.w.project.ID, events.Judgments)
+	if err := t.w.PutVerdict(t.w.project, v); err != nil || !fresh || t.Kind == corpus.AuditRound {
+		return err
+	}
+	return t.w.countLesson()
+}
+
+// countLesson counts a verdict that the local model could learn from, and asks for retraining each time they
+// have grown by a fifth, so that all the retraining together costs a few times the last one.
+func (w *work) countLesson() error {
+	const setting, fewest = "verdicts learned", 25
+	var n struct{ Learned, New int }
+	if err := w.Setting(w.project.ID, setting, &n); err != nil {
+		return err
+	}
+	if n.New++; n.New >= max(fewest, n.Learned/5) {
+		n.Learned, n.New = n.Learned+n.New, 0
+		if _, err := w.AddJob(w.project.ID, jobs.Learn, nil); err != nil {
+			return err
+		}
+	}
+	return w.PutSetting(w.project.ID, setting, n)
+}

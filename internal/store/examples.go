@@ -1,0 +1,66 @@
+package store
+
+import "tercet/internal/corpus"
+
+// Identifiers in the knowledge base.
+type (
+	ExampleSetID int64
+	ExampleID    int64
+)
+
+// Origin says where examples came from.
+type Origin string
+
+// The origins.
+const (
+	FromCodebook Origin = "codebook"
+	FromFile     Origin = "file"
+	FromLead     Origin = "lead"
+	FromVerdict  Origin = "verdict"
+)
+
+// ExampleSet is one dialogue of the knowledge base.
+type ExampleSet struct {
+	ID       ExampleSetID
+	Import   ImportID // zero unless it came from a file
+	Name     string
+	Origin   Origin
+	Dialogue bool
+}
+
+// Example is a turn in an ExampleSet. With no Code it is only context.
+type Example struct {
+	corpus.Turn
+	ID       ExampleID
+	Code     corpus.CodeID
+	Language string
+	// Item is set for a promoted verdict.
+	Item           corpus.ItemID
+	Retired, Stale bool
+}
+
+// AddExampleSet stores an empty set.
+func (tx *Tx) AddExampleSet(project corpus.ProjectID, s ExampleSet) (ExampleSetID, error) {
+	return insert[ExampleSetID](tx, `INSERT INTO example_sets (project_id, import_id, name, origin, dialogue) VALUES (?, nullif(?, 0), ?, ?, ?)`,
+		project, s.Import, s.Name, s.Origin, s.Dialogue)
+}
+
+// AddExample appends a turn to a set.
+func (tx *Tx) AddExample(set ExampleSetID, e Example) (ExampleID, error) {
+	return insert[ExampleID](tx, `INSERT INTO examples (set_id, speaker, role, text, code, language, item_id) VALUES (?, ?, ?, ?, ?, ?, nullif(?, 0))`,
+		set, e.Speaker, e.Role, e.Text, e.Code, e.Language, e.Item)
+}
+
+// AddLoneExample stores one example in a set of its own, after the turns that it depends on.
+func (tx *Tx) AddLoneExample(project corpus.ProjectID, origin Origin, before []corpus.Turn, e Example) (ExampleID, error) {
+	set, err := tx.AddExampleSet(project, ExampleSet{Origin: origin, Dialogue: true})
+	if err != nil {
+		return 0, err
+	}
+	for _, turn := range before {
+		if _, err := tx.AddExample(set, Example{Turn: turn, Language: e.Language}); err != nil {
+			return 0, err
+		}
+	}
+	return tx.AddExample(set, e)
+}

@@ -1,0 +1,100 @@
+package store
+
+import (
+	"errors"
+	"slices"
+
+	"tercet/internal/corpus"
+)
+
+// ImportID identifies one import.
+type ImportID int64
+
+// itemFields selects an item i in its group g, in the order of itemColumns.
+const itemFields = `i.id, i.key, i.group_id, g.name, i.position, i.speaker, i.role, i.text, i.parent,
+	i.start_ns, i.end_ns, i.columns, i.reference, i.excluded`
+
+const itemSQL = `SELECT ` + itemFields + ` FROM visible_items i JOIN groups g ON g.id = i.group_id `
+
+func itemColumns(it *corpus.Item) []any {
+	return []any{&it.ID, &it.Key, &it.GroupID, &it.Group, &it.Position, &it.Speaker, &it.Role, &it.Text, &it.Parent,
+		&it.Start, &it.End, asJSON{&it.Columns}, &it.Reference, &it.Excluded}
+}
+
+// Item finds an item by id.
+func (q *Queries) Item(id corpus.ItemID) (corpus.Item, error) {
+	return one(q, itemColumns, itemSQL+`WHERE i.id = ?`, id)
+}
+
+// ItemKeyed finds an item by the id that users see.
+func (q *Queries) ItemKeyed(project corpus.ProjectID, key string) (corpus.Item, error) {
+	it, err := one(q, itemColumns, itemSQL+`WHERE i.project_id = ? AND i.key = ?`, project, key)
+	if errors.Is(err, ErrNotFound) {
+		return it, corpus.Errorf(corpus.NotFound, "this project has no item %q", key)
+	}
+	return it, err
+}
+
+// Around returns up to before items that precede an item in its group, and up to after that follow it, in spoken order.
+func (q *Queries) Around(it corpus.Item, before, after int) (earlier, later []corpus.Item, err error) {
+	const inGroup = itemSQL + `WHERE i.group_id = ? AND NOT i.excluded AND `
+	earlier, err = all(q, itemColumns, inGroup+`i.position < ? ORDER BY i.position DESC LIMIT ?`, it.GroupID, it.Position, before)
+	if err != nil {
+		return nil, nil, err
+	}
+	slices.Reverse(earlier)
+	later, err = all(q, itemColumns, inGroup+`i.position > ? ORDER BY i.position LIMIT ?`, it.GroupID, it.Position, after)
+	return earlier, later, err
+}
+
+// CountItems counts the items that take a code.
+func (q *Queries) CountItems(project corpus.ProjectID) (int, error) {
+	return value[int](q, `SELECT count(*) FROM codable_items WHERE project_id = ?`, project)
+}
+
+const groupSQL = `SELECT id, name, dialogue, ifnull(coder_id, 0) FROM groups `
+
+func groupColumns(g *corpus.Group) []any { return []any{&g.ID, &g.Name, &g.Dialogue, &g.Coder} }
+
+// Group finds a group by id.
+func (q *Queries) Group(id corpus.GroupID) (corpus.Group, error) {
+	return one(q, groupColumns, groupSQL+`WHERE id = ?`, id)
+}
+
+// Groups lists the groups that have items, in the order imported.
+func (q *Queries) Groups(project corpus.ProjectID) ([]corpus.Group, error) {
+	return all(q, groupColumns, groupSQL+`WHERE project_id = ?
+		AND EXISTS (SELECT 1 FROM visible_items WHERE group_id = groups.id) ORDER BY id`, project)
+}
+
+// PutGroup returns the id of the named group, making it if it is new.
+func (tx *Tx) PutGroup(project corpus.ProjectID, name string, dialogue bool) (corpus.GroupID, error) {
+	return value[corpus.GroupID](&tx.Queries, `INSERT INTO groups (project_id, name, dialogue) VALUES (?, ?, ?)
+		ON CONFLICT DO UPDATE SET name = name RETURNING id`, project, name, dialogue)
+}
+
+// SetGroupCoder names a group's coder.
+func (tx *Tx) SetGroupCoder(project corpus.ProjectID, group corpus.GroupID, coder corpus.UserID) error {
+	return tx.exec(`UPDATE groups SET coder_id = nullif(?, 0) WHERE id = ? AND project_id = ?`, coder, group, project)
+}
+
+// BeginImport starts an import, whose items stay invisible until FinishImport.
+func (tx *Tx) BeginImport(project corpus.ProjectID, name string) (ImportID, error) {
+	return insert[ImportID](tx, `INSERT INTO imports (project_id, name, at) VALUES (?, ?, ?)`, project, name, tx.now())
+}
+
+// AddItem stores an item in the group it.GroupID.
+func (tx *Tx) AddItem(project corpus.ProjectID, from ImportID, it corpus.Item) (corpus.ItemID, error) {
+	var columns any
+	if len(it.Columns) > 0 {
+		columns = asJSON{it.Columns}
+	}
+	return insert[corpus.ItemID](tx, `INSERT INTO items (project_id, import_id, group_id, key, position, speaker, role, text,
+		parent, start_ns, end_ns, columns, reference) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		project, from, it.GroupID, it.Key, it.Position, it.Speaker, it.Role, it.Text, it.Parent, it.Start, it.End, columns, it.Reference)
+}
+
+// FinishImport makes an import's items visible, all at once.
+func (tx *Tx) FinishImport(id ImportID) error {
+	return tx.exec(`UPDATE imports SET ready = 1 WHERE id = ?`, id)
+}

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"time"
+
+	"tercet/internal/corpus"
+)
+
+const judgmentSQL = `SELECT id, item_id, task_id, coder_id, key, action, answer, indicator, note, seen, suggested, codebook, spent_ns, at
+	FROM judgments `
+
+func judgmentColumns(j *corpus.Judgment) []any {
+	return []any{&j.ID, &j.Item, &j.Task, &j.Coder, &j.Key, &j.Action, asJSON{&j.Answer}, &j.Indicator, &j.Note, &j.Seen,
+		&j.Suggested, &j.CodebookVersion, &j.Spent, asTime{&j.At}}
+}
+
+// Judgment finds a judgment by id, or returns nil.
+func (q *Queries) Judgment(id corpus.JudgmentID) (*corpus.Judgment, error) {
+	return maybe(q, judgmentColumns, judgmentSQL+`WHERE id = ?`, id)
+}
+
+// JudgmentKeyed finds a coder's judgment by its key, or returns nil.
+func (q *Queries) JudgmentKeyed(project corpus.ProjectID, coder corpus.UserID, key string) (*corpus.Judgment, error) {
+	return maybe(q, judgmentColumns, judgmentSQL+`WHERE project_id = ? AND coder_id = ? AND key = ?`, project, coder, key)
+}
+
+// AddJudgment appends a judgment.
+func (tx *Tx) AddJudgment(project corpus.ProjectID, j corpus.Judgment) (corpus.JudgmentID, error) {
+	return insert[corpus.JudgmentID](tx, `INSERT INTO judgments (project_id, item_id, task_id, coder_id, key, action, answer,
+		indicator, note, seen, suggested, codebook, spent_ns, at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		project, j.Item, j.Task, j.Coder, j.Key, j.Action, asJSON{j.Answer}, j.Indicator, j.Note, j.Seen, j.Suggested,
+		j.CodebookVersion, j.Spent, tx.now())
+}
+
+// RecentPace lists how long each of a project's latest timed judgments took.
+func (q *Queries) RecentPace(project corpus.ProjectID, limit int) ([]time.Duration, error) {
+	return values[time.Duration](q, `SELECT spent_ns FROM judgments WHERE project_id = ? AND spent_ns > 0 ORDER BY id DESC LIMIT ?`, project, limit)
+}
+
+// Seen is what a user has been shown about an item, on a page or in a download.
+func (q *Queries) Seen(project corpus.ProjectID, user corpus.UserID, item corpus.ItemID) (corpus.Seen, error) {
+	return value[corpus.Seen](q, `SELECT ifnull((SELECT seen FROM reveals WHERE item_id = ?3 AND user_id = ?2), 0)
+		| iif(?3 <= seen_items, ?4, 0)
+		| iif(seen_judgments > 0 AND EXISTS (SELECT 1 FROM tasks t JOIN judgments j ON j.task_id = t.id
+			WHERE t.item_id = ?3 AND j.coder_id <> ?2 AND j.id <= seen_judgments), ?5, 0)
+		FROM members WHERE project_id = ?1 AND user_id = ?2`, project, user, item, corpus.SeenSuggestion, corpus.SeenAnswers)
+}
+
+// Reveal records that a user has been shown something about an item.
+func (tx *Tx) Reveal(user corpus.UserID, item corpus.ItemID, seen corpus.Seen) error {
+	return tx.exec(`INSERT INTO reveals (item_id, user_id, seen) VALUES (?, ?, ?)
+		ON CONFLICT DO UPDATE SET seen = seen | excluded.seen WHERE seen | excluded.seen <> seen`, item, user, seen)
+}
+
+// RevealAll records that a user has been shown every suggestion, or every answer, that the project has now.
+func (tx *Tx) RevealAll(project corpus.ProjectID, user corpus.UserID, seen corpus.Seen) error {
+	return tx.exec(`UPDATE members SET
+		seen_items = iif(?3, ifnull((SELECT max(item_id) FROM suggestions WHERE project_id = ?1), 0), seen_items),
+		seen_judgments = iif(?4, ifnull((SELECT max(id) FROM judgments), 0), seen_judgments)
+		WHERE project_id = ?1 AND user_id = ?2`, project, user, seen&corpus.SeenSuggestion != 0, seen&corpus.SeenAnswers != 0)
+}
+
+// RevealVerdicts records that a user has been shown every verdict that the project has now.
+func (tx *Tx) RevealVerdicts(project corpus.ProjectID, user corpus.UserID) error {
+	return tx.exec(`INSERT INTO reveals (item_id, user_id, seen) SELECT item_id, ?, ? FROM verdicts WHERE project_id = ?
+		ON CONFLICT DO UPDATE SET seen = seen | excluded.seen WHERE seen | excluded.seen <> seen`, user, corpus.SeenAnswers, project)
+}
+
+// Verdict returns an item's verdict, or nil.
+func (q *Queries) Verdict(item corpus.ItemID) (*corpus.Verdict, error) {
+	return maybe(q, func(v *corpus.Verdict) []any {
+		return []any{&v.Item, asJSON{&v.Answer}, &v.Source, &v.By, &v.Reason, asTime{&v.At}}
+	}, `SELECT item_id, answer, source, ifnull(by_id, 0), reason, at FROM verdicts WHERE item_id = ?`, item)
+}
+
+// CountVerdicts counts a project's verdicts.
+func (q *Queries) CountVerdicts(project corpus.ProjectID) (int, error) {
+	return value[int](q, `SELECT count(*) FROM verdicts WHERE project_id = ?`, project)
+}
+
+// RecentReasons lists the reasons of a project's latest rulings, each once.
+func (q *Queries) RecentReasons(project corpus.ProjectID, limit int) ([]string, error) {
+	return values[string](q, `SELECT reason FROM verdicts WHERE project_id = ? AND source = 'adjudicated'
+		GROUP BY reason ORDER BY max(at) DESC LIMIT ?`, project, limit)
+}
+
+// PutVerdict stores an item's verdict.
+func (tx *Tx) PutVerdict(p corpus.Project, v corpus.Verdict) error {
+	return tx.exec(`INSERT OR REPLACE INTO verdicts (item_id, project_id, code, answer, source, by_id, reason, at)
+		VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?)`,
+		v.Item, p.ID, v.Answer.Picked(p.Codebook.First()), asJSON{v.Answer}, v.Source, v.By, v.Reason, tx.now())
+}
+
+// DeleteVerdict removes an item's verdict, if it has one.
+func (tx *Tx) DeleteVerdict(item corpus.ItemID) error {
+	return tx.exec(`DELETE FROM verdicts WHERE item_id = ?`, item)
+}
+
+// Remark is one message in an item's discussion.
+type Remark struct {
+	Author string // empty for the command line
+	Text   string
+	At     time.Time
+}
+
+// Remarks lists an item's discussion, oldest first.
+func (q *Queries) Remarks(item corpus.ItemID) ([]Remark, error) {
+	return all(q, func(r *Remark) []any { return []any{&r.Author, &r.Text, asTime{&r.At}} },
+		`SELECT ifnull(u.name, ''), r.text, r.at FROM remarks r LEFT JOIN users u ON u.id = r.user_id WHERE r.item_id = ? ORDER BY r.id`, item)
+}
+
+// AddRemark adds to an item's discussion.
+func (tx *Tx) AddRemark(item corpus.ItemID, author corpus.UserID, text string) error {
+	return tx.exec(`INSERT INTO remarks (item_id, user_id, text, at) VALUES (?, nullif(?, 0), ?, ?)`, item, author, text, tx.now())
+}
+
+// OfferRecoding marks an item whose answers are in doubt.
+func (tx *Tx) OfferRecoding(project corpus.ProjectID, item corpus.ItemID, reason string) error {
+	return tx.exec(`INSERT OR REPLACE INTO recodable (item_id, project_id, reason) VALUES (?, ?, ?)`, item, project, reason)
+}
+
+// RecodingOffers counts the items offered for recoding, by reason.
+func (q *Queries) RecodingOffers(project corpus.ProjectID) (map[string]int, error) {
+	return pairs[string, int](q, `SELECT reason, count(*) FROM recodable WHERE project_id = ? GROUP BY reason`, project)
+}
+
+// RecodableItems lists the items offered for recoding for one reason.
+func (q *Queries) RecodableItems(project corpus.ProjectID, reason string) ([]corpus.ItemID, error) {
+	return values[corpus.ItemID](q, `SELECT item_id FROM recodable WHERE project_id = ? AND reason = ? ORDER BY item_id`, project, reason)
+}
+
+// DropRecodingOffers removes the offers for some items.
+func (tx *Tx) DropRecodingOffers(items ...corpus.ItemID) error {
+	return tx.exec(`DELETE FROM recodable WHERE item_id IN (SELECT value FROM json_each(?))`, asJSON{items})
+}

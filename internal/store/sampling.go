@@ -1,0 +1,141 @@
+package store
+
+import (
+	"tercet/internal/corpus"
+	"tercet/internal/route"
+)
+
+// StratumID identifies a stratum.
+type StratumID int64
+
+// Stratum is a set of items from which one audit sample was drawn.
+type Stratum struct {
+	ID StratumID
+	// Size is the number of items that could have been drawn, each with this Probability.
+	Size        int
+	Probability float64
+	// Enlargement marks a further draw from earlier strata's items that no coder had been shown.
+	Enlargement bool
+}
+
+// Strata lists a project's strata, oldest first.
+func (q *Queries) Strata(project corpus.ProjectID) ([]Stratum, error) {
+	return all(q, func(s *Stratum) []any { return []any{&s.ID, &s.Size, &s.Probability, &s.Enlargement} },
+		`SELECT id, size, probability, enlargement FROM strata WHERE project_id = ? ORDER BY id`, project)
+}
+
+// UnqueuedImports lists the finished imports that are in no stratum yet.
+func (q *Queries) UnqueuedImports(project corpus.ProjectID) ([]ImportID, error) {
+	return values[ImportID](q, `SELECT id FROM imports WHERE project_id = ? AND ready AND stratum_id IS NULL ORDER BY id`, project)
+}
+
+// AddStratum stores a stratum, the imports that form it, and its audit in the order drawn.
+func (tx *Tx) AddStratum(project corpus.ProjectID, s Stratum, imports []ImportID, audit []corpus.ItemID) error {
+	id, err := insert[StratumID](tx, `INSERT INTO strata (project_id, size, probability, enlargement, at) VALUES (?, ?, ?, ?, ?)`,
+		project, s.Size, s.Probability, s.Enlargement, tx.now())
+	if err != nil {
+		return err
+	}
+	if err := tx.exec(`UPDATE imports SET stratum_id = ? WHERE id IN (SELECT value FROM json_each(?))`, id, asJSON{imports}); err != nil {
+		return err
+	}
+	return tx.exec(`INSERT INTO audit (item_id, stratum_id, position) SELECT value, ?, key FROM json_each(?) WHERE value IS NOT NULL`, id, asJSON{audit})
+}
+
+// InAudit reports whether an item is in the audit.
+func (q *Queries) InAudit(item corpus.ItemID) (bool, error) {
+	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM audit WHERE item_id = ?)`, item)
+}
+
+// AuditSize counts a project's audit items.
+func (q *Queries) AuditSize(project corpus.ProjectID) (int, error) {
+	return value[int](q, `SELECT count(*) FROM audit WHERE stratum_id IN (SELECT id FROM strata WHERE project_id = ?)`, project)
+}
+
+// UnstartedAudit lists the codable audit items that no coder has started. Each stratum keeps the order drawn,
+// and they advance together.
+func (q *Queries) UnstartedAudit(project corpus.ProjectID) ([]corpus.ItemID, error) {
+	return values[corpus.ItemID](q, `SELECT a.item_id FROM strata s JOIN audit a ON a.stratum_id = s.id JOIN codable_items i ON i.id = a.item_id
+		WHERE s.project_id = ? AND NOT EXISTS (SELECT 1 FROM tasks WHERE item_id = a.item_id AND current AND started)
+		ORDER BY a.position / (s.size * s.probability), s.id`, project)
+}
+
+// FreshFilter chooses among fresh items.
+type FreshFilter struct {
+	// Imports, unless nil, keeps the items of these imports.
+	Imports []ImportID
+	// Queued keeps the items that are in a stratum.
+	Queued bool
+	// Unsent leaves out items that wait in any round but the review.
+	Unsent bool
+}
+
+// FreshItems lists the codable items that are not in the audit or a calibration round, that no coder has
+// started, and about which nobody now coding has been shown anything on a page.
+func (q *Queries) FreshItems(project corpus.ProjectID, f FreshFilter) ([]corpus.ItemID, error) {
+	return values[corpus.ItemID](q, `SELECT i.id FROM imports m CROSS JOIN codable_items i ON i.import_id = m.id
+		WHERE m.project_id = ?1 AND (?2 = 'null' OR m.id IN (SELECT value FROM json_each(?2))) AND (NOT ?3 OR m.stratum_id IS NOT NULL)
+		AND NOT EXISTS (SELECT 1 FROM audit WHERE item_id = i.id)
+		AND NOT EXISTS (SELECT 1 FROM tasks t JOIN rounds r ON r.id = t.round_id WHERE t.item_id = i.id
+			AND (t.started OR r.kind = 'calibration' OR (?4 AND r.kind <> 'review')))
+		AND NOT EXISTS (SELECT 1 FROM reveals v JOIN members USING (user_id)
+			WHERE v.item_id = i.id AND members.project_id = ?1 AND members.codes AND NOT members.removed)
+		ORDER BY i.id`, project, asJSON{f.Imports}, f.Queued, f.Unsent)
+}
+
+// ReviewCandidates lists the items with a suggestion that could be sent for review: those not in the audit or
+// another round, and not started. It also counts all the codable items that it looked at. Unless unqueued is
+// set, it looks only at items in a stratum.
+func (q *Queries) ReviewCandidates(project corpus.ProjectID, unqueued bool) (candidates []route.Candidate, items int, err error) {
+	const among = ` WHERE i.project_id = ?1 AND (?2 OR i.stratum_id IS NOT NULL) `
+	if items, err = value[int](q, `SELECT count(*) FROM codable_items i`+among, project, unqueued); err != nil {
+		return nil, 0, err
+	}
+	candidates, err = all(q, func(c *route.Candidate) []any { return []any{&c.Item, &c.Entropy, &c.Flagged} },
+		`SELECT s.item_id, s.entropy, s.flagged FROM suggestions s CROSS JOIN codable_items i ON i.id = s.item_id`+among+`
+		AND s.project_id = ?1 AND NOT EXISTS (SELECT 1 FROM audit WHERE item_id = i.id)
+		AND NOT EXISTS (SELECT 1 FROM tasks t JOIN rounds r ON r.id = t.round_id WHERE t.item_id = i.id AND (t.started OR r.kind <> 'review'))`,
+		project, unqueued)
+	return candidates, items, err
+}
+
+// Spent counts the audit, and the review items that have been started.
+func (q *Queries) Spent(project corpus.ProjectID) (route.Spent, error) {
+	spent, err := one(q, func(s *route.Spent) []any { return []any{&s.Flagged, &s.Uncertain} },
+		`SELECT count(*) FILTER (WHERE t.flagged), count(*) FILTER (WHERE NOT t.flagged)
+		FROM rounds r CROSS JOIN tasks t ON t.round_id = r.id WHERE r.project_id = ? AND r.kind = 'review' AND t.started`, project)
+	if err != nil {
+		return spent, err
+	}
+	spent.Audit, err = q.AuditSize(project)
+	return spent, err
+}
+
+// LastStartedRank is the highest rank among the started audit and review tasks, or zero.
+func (q *Queries) LastStartedRank(project corpus.ProjectID) (int64, error) {
+	return value[int64](q, `SELECT ifnull(max(t.rank), 0) FROM rounds r CROSS JOIN tasks t ON t.round_id = r.id
+		WHERE r.project_id = ? AND r.kind IN ('audit', 'review') AND t.started`, project)
+}
+
+// UnstartedItems maps the items of a round's unstarted tasks to those tasks.
+func (q *Queries) UnstartedItems(round corpus.RoundID) (map[corpus.ItemID]corpus.TaskID, error) {
+	return pairs[corpus.ItemID, corpus.TaskID](q, `SELECT item_id, id FROM tasks WHERE round_id = ? AND current AND NOT started`, round)
+}
+
+// Likelihoods gives, for each item that has a suggestion, the machine's probability that it has one of some codes.
+func (q *Queries) Likelihoods(project corpus.ProjectID, codes []corpus.CodeID) (map[corpus.ItemID]float64, error) {
+	return pairs[corpus.ItemID, float64](q, `SELECT item_id, (SELECT total(c.value ->> 'confidence') FROM json_each(d.distribution) c
+			WHERE c.value ->> 'code' IN (SELECT value FROM json_each(?)))
+		FROM suggestions s JOIN suggestion_details d USING (item_id) WHERE s.project_id = ?`, asJSON{codes}, project)
+}
+
+// DistinctTexts keeps the first of some items that share a text, in any letter case.
+func (q *Queries) DistinctTexts(items []corpus.ItemID) ([]corpus.ItemID, error) {
+	return values[corpus.ItemID](q, `SELECT min(i.id) FROM json_each(?) j JOIN items i ON i.id = j.value
+		GROUP BY lower(trim(i.text)) ORDER BY 1`, asJSON{items})
+}
+
+// Sendable reports whether an item takes a code, and is in the audit or out of it as asked.
+func (q *Queries) Sendable(item corpus.ItemID, audit bool) (bool, error) {
+	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM codable_items WHERE id = ?1) AND EXISTS (SELECT 1 FROM audit WHERE item_id = ?1) = ?2`, item, audit)
+}

@@ -1,0 +1,102 @@
+package store
+
+import (
+	"time"
+
+	"tercet/internal/corpus"
+	"tercet/internal/route"
+)
+
+// Seat is one coder's part in a task.
+type Seat struct {
+	route.Seat
+	Task corpus.TaskID
+	// Answer is the coder's current answer, which differs from Counted after a revision that was not independent.
+	Answer corpus.Answer
+	// Judgment is the coder's latest on the task, or zero.
+	Judgment corpus.JudgmentID
+	Expires  time.Time
+}
+
+const seatSQL = `SELECT task_id, coder_id, state, aside, answer, counted, judgment_id, expires FROM seats `
+
+func seatColumns(s *Seat) []any {
+	return []any{&s.Task, &s.Coder, &s.State, &s.Aside, asJSON{&s.Answer}, asJSON{&s.Counted}, &s.Judgment, asTime{&s.Expires}}
+}
+
+// Seats lists a task's seats by coder.
+func (q *Queries) Seats(task corpus.TaskID) ([]Seat, error) {
+	return all(q, seatColumns, seatSQL+`WHERE task_id = ? ORDER BY coder_id`, task)
+}
+
+// RoundAnswers gives the answers that count for each task of a round.
+func (q *Queries) RoundAnswers(round corpus.RoundID) (map[corpus.TaskID][]corpus.Answer, error) {
+	answers := map[corpus.TaskID][]corpus.Answer{}
+	err := each(q, func(s *Seat) []any { return []any{&s.Task, asJSON{&s.Counted}} }, func(s Seat) error {
+		answers[s.Task] = append(answers[s.Task], s.Counted)
+		return nil
+	}, `SELECT s.task_id, s.counted FROM tasks t CROSS JOIN seats s ON s.task_id = t.id WHERE t.round_id = ? AND s.state = 'answered'`, round)
+	return answers, err
+}
+
+// CoderSeats lists a coder's seats in one state, in the order dealt.
+func (q *Queries) CoderSeats(project corpus.ProjectID, coder corpus.UserID, state route.SeatState) ([]Seat, error) {
+	return all(q, seatColumns, seatSQL+`WHERE project_id = ? AND coder_id = ? AND state = ? ORDER BY id`, project, coder, state)
+}
+
+// CoderItems lists a page of the items whose current task has a coder's seat in one state, the last dealt first.
+func (q *Queries) CoderItems(project corpus.ProjectID, coder corpus.UserID, state route.SeatState, offset, limit int) ([]corpus.ItemID, error) {
+	return values[corpus.ItemID](q, `SELECT t.item_id FROM seats s CROSS JOIN tasks t ON t.id = s.task_id AND t.current
+		WHERE s.project_id = ? AND s.coder_id = ? AND s.state = ? ORDER BY s.id DESC LIMIT ? OFFSET ?`, project, coder, state, limit, offset)
+}
+
+// ExpiredSeats lists the holds that have run out.
+func (q *Queries) ExpiredSeats(project corpus.ProjectID) ([]Seat, error) {
+	return all(q, seatColumns, seatSQL+`WHERE project_id = ? AND state = 'held' AND expires <= ?`, project, q.now())
+}
+
+// SeatCounts counts a coder's seats by state.
+func (q *Queries) SeatCounts(project corpus.ProjectID, coder corpus.UserID) (map[route.SeatState]int, error) {
+	return pairs[route.SeatState, int](q, `SELECT state, count(*) FROM seats WHERE project_id = ? AND coder_id = ? GROUP BY state`, project, coder)
+}
+
+// HeldByOthers counts the items on other coders' desks in which a coder has no part.
+func (q *Queries) HeldByOthers(project corpus.ProjectID, coder corpus.UserID) (int, error) {
+	return value[int](q, `SELECT count(DISTINCT task_id) FROM seats s WHERE project_id = ?1 AND state = 'held'
+		AND NOT EXISTS (SELECT 1 FROM seats WHERE task_id = s.task_id AND coder_id = ?2)`, project, coder)
+}
+
+// PutSeat stores a seat. One that becomes a hold goes to the back of its coder's hand.
+func (tx *Tx) PutSeat(project corpus.ProjectID, s Seat) error {
+	return tx.exec(`INSERT INTO seats (project_id, task_id, coder_id, state, aside, answer, counted, judgment_id, expires)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (task_id, coder_id) DO UPDATE SET
+		id = iif(excluded.state = 'held' AND state <> 'held', (SELECT max(id) + 1 FROM seats), id), state = excluded.state,
+		aside = excluded.aside, answer = excluded.answer, counted = excluded.counted, judgment_id = excluded.judgment_id, expires = excluded.expires`,
+		project, s.Task, s.Coder, s.State, s.Aside, asJSON{s.Answer}, asJSON{s.Counted}, s.Judgment, millis(s.Expires))
+}
+
+// DeleteSeat removes a seat.
+func (tx *Tx) DeleteSeat(task corpus.TaskID, coder corpus.UserID) error {
+	return tx.exec(`DELETE FROM seats WHERE task_id = ? AND coder_id = ?`, task, coder)
+}
+
+// Pattern is one combination of answers to a question: pairs of coder and code, by coder.
+type Pattern [][2]int64
+
+// PatternCount is the number of items with one pattern.
+type PatternCount struct {
+	Pattern Pattern
+	N       int
+}
+
+// Patterns counts the combinations of answers to a question in a round.
+func (q *Queries) Patterns(round corpus.RoundID, question corpus.QuestionID) ([]PatternCount, error) {
+	return all(q, func(p *PatternCount) []any { return []any{asJSON{&p.Pattern}, &p.N} },
+		`SELECT pattern, n FROM patterns WHERE round_id = ? AND question = ? AND n > 0`, round, question)
+}
+
+// CountPattern adds to the number of items with a pattern, or takes from it.
+func (tx *Tx) CountPattern(round corpus.RoundID, question corpus.QuestionID, p Pattern, delta int) error {
+	return tx.exec(`INSERT INTO patterns (round_id, question, pattern, n) VALUES (?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET n = n + excluded.n`, round, question, asJSON{p}, delta)
+}

@@ -1,0 +1,33 @@
+package store
+
+import "tercet/internal/corpus"
+
+// Suggestion returns an item's suggestion in full, or nil.
+func (q *Queries) Suggestion(item corpus.ItemID) (*corpus.Suggestion, error) {
+	return maybe(q, func(s *corpus.Suggestion) []any {
+		return []any{&s.Item, &s.Code, &s.Confidence, &s.Entropy, &s.Flagged, &s.Source,
+			asJSON{&s.Distribution}, asJSON{&s.Opinions}, asJSON{&s.Neighbors}, asJSON{&s.Trail}}
+	}, `SELECT item_id, code, confidence, entropy, flagged, source, distribution, opinions, neighbors, trail
+		FROM suggestions JOIN suggestion_details USING (item_id) WHERE item_id = ?`, item)
+}
+
+// SuggestedCode is the code of an item's suggestion, or zero.
+func (q *Queries) SuggestedCode(item corpus.ItemID) (corpus.CodeID, error) {
+	return value[corpus.CodeID](q, `SELECT ifnull((SELECT code FROM suggestions WHERE item_id = ?), 0)`, item)
+}
+
+// CountSuggestions counts the codable items that have a suggestion.
+func (q *Queries) CountSuggestions(project corpus.ProjectID) (int, error) {
+	return value[int](q, `SELECT count(*) FROM suggestions s JOIN codable_items i ON i.id = s.item_id WHERE s.project_id = ?`, project)
+}
+
+// PutSuggestion stores an item's suggestion, made under the project's current codebook.
+func (tx *Tx) PutSuggestion(p corpus.Project, s corpus.Suggestion) error {
+	err := tx.exec(`INSERT OR REPLACE INTO suggestions (item_id, project_id, code, confidence, entropy, flagged, source, codebook)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, s.Item, p.ID, s.Code, s.Confidence, s.Entropy, s.Flagged, s.Source, p.Codebook.Version)
+	if err != nil {
+		return err
+	}
+	return tx.exec(`INSERT OR REPLACE INTO suggestion_details (item_id, distribution, opinions, neighbors, trail) VALUES (?, ?, ?, ?, ?)`,
+		s.Item, asJSON{s.Distribution}, asJSON{s.Opinions}, asJSON{s.Neighbors}, asJSON{s.Trail})
+}

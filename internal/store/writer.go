@@ -1,0 +1,166 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/mattn/go-sqlite3"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+)
+
+// Chunk is how many rows bulk work writes in one transaction, so that coders' saves get in between.
+const Chunk = 500
+
+const (
+	// batchTime is how long the writer keeps adding waiting writes to a transaction before it commits.
+	batchTime = 5 * time.Millisecond
+	// watchEvery is how often the writer looks for commits by other processes.
+	watchEvery = 200 * time.Millisecond
+)
+
+// Tx is one atomic write. Its queries see what it has written.
+type Tx struct {
+	Queries
+	events []events.Event
+}
+
+// Notify publishes topics once the write is committed.
+func (tx *Tx) Notify(project corpus.ProjectID, topics ...events.Topic) {
+	for _, topic := range topics {
+		if e := (events.Event{Project: project, Topic: topic}); !slices.Contains(tx.events, e) {
+			tx.events = append(tx.events, e)
+		}
+	}
+}
+
+type write struct {
+	fn     func(*Tx) error
+	err    error
+	events []events.Event
+	done   chan struct{}
+}
+
+// Write runs fn atomically and returns once its changes are on disk. Everyone else's writes wait for fn, so it
+// must be brief, and must not call Write.
+func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	w := &write{fn: fn, done: make(chan struct{})}
+	select {
+	case db.writes <- w:
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-db.closing:
+		return corpus.Errorf(corpus.Unavailable, "Tercet is shutting down")
+	}
+	<-w.done
+	if e, ok := errors.AsType[sqlite3.Error](w.err); ok && e.Code == sqlite3.ErrFull {
+		return corpus.Errorf(corpus.Unavailable, "the disk is full, so this was not saved; free some space and try again")
+	}
+	return w.err
+}
+
+// WriteChunks writes rows a Chunk to a transaction.
+func WriteChunks[T any](ctx context.Context, db *DB, rows []T, fn func(*Tx, []T) error) error {
+	for chunk := range slices.Chunk(rows, Chunk) {
+		if err := db.Write(ctx, func(tx *Tx) error { return fn(tx, chunk) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (db *DB) serveWrites() {
+	defer close(db.closed)
+	watch := time.NewTicker(watchEvery)
+	defer watch.Stop()
+	version := db.dataVersion()
+	for {
+		select {
+		case w := <-db.writes:
+			db.commit(w)
+		case <-watch.C:
+			if v := db.dataVersion(); v != version {
+				version = v
+				db.Events.Publish(events.Event{Topic: events.Anything})
+			}
+		case <-db.closing:
+			return
+		}
+	}
+}
+
+// dataVersion changes when another connection commits.
+func (db *DB) dataVersion() (version int64) {
+	if err := db.writer.QueryRowContext(context.Background(), "PRAGMA data_version").Scan(&version); err != nil {
+		slog.Error("look for changes by other processes", "error", err)
+	}
+	return version
+}
+
+// commit runs first, and whatever else is waiting, in one transaction: they share one sync to disk.
+func (db *DB) commit(first *write) {
+	batch := []*write{first}
+	err := func() error {
+		tx, err := db.writer.BeginTx(context.Background(), nil)
+		if err != nil {
+			return err
+		}
+		q := Queries{db: db, ctx: context.Background(), conn: tx, writing: true}
+		for start, i := time.Now(), 0; i < len(batch); i++ {
+			if err := batch[i].run(q); err != nil {
+				return errors.Join(err, tx.Rollback())
+			}
+			if time.Since(start) < batchTime {
+				select {
+				case w := <-db.writes:
+					batch = append(batch, w)
+				default:
+				}
+			}
+		}
+		return tx.Commit()
+	}()
+	for _, w := range batch {
+		if err != nil {
+			w.err = fmt.Errorf("commit: %w", err)
+		}
+		if w.err == nil {
+			for _, e := range w.events {
+				db.Events.Publish(e)
+			}
+		}
+		close(w.done)
+	}
+}
+
+// run keeps a write's own failure to itself. It returns an error only when the whole transaction is lost.
+func (w *write) run(q Queries) error {
+	tx := &Tx{Queries: q}
+	if err := tx.exec("SAVEPOINT write"); err != nil {
+		return err
+	}
+	func() {
+		defer func() {
+			if p := recover(); p != nil {
+				w.err = fmt.Errorf("panic in a write: %v\n%s", p, debug.Stack())
+			}
+		}()
+		w.err = w.fn(tx)
+	}()
+	if w.err != nil {
+		if err := tx.exec("ROLLBACK TO write"); err != nil {
+			return errors.Join(w.err, err)
+		}
+	}
+	w.events = tx.events
+	return tx.exec("RELEASE write")
+}
