@@ -185,3 +185,16 @@ func use(tx *store.Tx, secret string, a store.Account) (session string, err erro
 	}
 	return startSession(tx, a.ID)
 }
+
+const addressSetting = "address"
+
+// SetAddress records where the server is reached, for links that the command line prints.
+func (s *Service) SetAddress(ctx context.Context, base string) error {
+	return s.db.Write(ctx, func(tx *store.Tx) error { return tx.PutSetting(0, addressSetting, base) })
+}
+
+// Address is where the server was last reached, or fallback if it has never run.
+func (s *Service) Address(ctx context.Context, fallback string) (string, error) {
+	err := s.db.Read(ctx).Setting(0, addressSetting, &fallback)
+	return fallback, err
+}

@@ -118,3 +118,22 @@ func (b *Codebook) Answer(role Role, chosen []CodeID) (Answer, error) {
 	}
 	return answer, nil
 }
+
+// Resolve finds codes by the names of their dimensions and their own.
+func (b *Codebook) Resolve(names map[string][]string) ([]CodeID, error) {
+	var codes []CodeID
+	for dimension, codeNames := range names {
+		d := slices.IndexFunc(b.Dimensions, func(d Dimension) bool { return Fold(d.Name) == Fold(dimension) })
+		if d < 0 {
+			return nil, Errorf(Invalid, "the codebook has no dimension %q", dimension)
+		}
+		for _, name := range codeNames {
+			code := b.Dimensions[d].Named(name)
+			if code == nil {
+				return nil, Errorf(Invalid, "the codebook has no code %q", name)
+			}
+			codes = append(codes, code.ID)
+		}
+	}
+	return codes, nil
+}

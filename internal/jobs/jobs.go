@@ -172,3 +172,13 @@ func (r *Runner) claim(ctx context.Context, project corpus.ProjectID) (*Run, err
 	}
 	return run, nil
 }
+
+// Latest is a project's running job of a kind, else its newest, or nil.
+func (r *Runner) Latest(ctx context.Context, project corpus.ProjectID, kind store.JobKind) (*store.Job, error) {
+	return r.db.Read(ctx).LatestJob(project, kind)
+}
+
+// Active lists a project's running and queued jobs.
+func (r *Runner) Active(ctx context.Context, project corpus.ProjectID) ([]store.Job, error) {
+	return r.db.Read(ctx).ActiveJobs(project)
+}

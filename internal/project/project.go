@@ -103,3 +103,13 @@ func (s *Service) Groups(ctx context.Context, project corpus.ProjectID) ([]corpu
 func (s *Service) Log(ctx context.Context, project corpus.ProjectID) ([]store.LogEntry, error) {
 	return s.db.Read(ctx).LogEntries(project, 1000)
 }
+
+// Item finds an item by the id that users see.
+func (s *Service) Item(ctx context.Context, project corpus.ProjectID, key string) (corpus.Item, error) {
+	return s.db.Read(ctx).ItemKeyed(project, key)
+}
+
+// All lists every project.
+func (s *Service) All(ctx context.Context) ([]corpus.Project, error) {
+	return s.db.Read(ctx).Projects()
+}

@@ -120,10 +120,15 @@ func readGiven(q *store.Queries, book *corpus.Codebook, task corpus.TaskID, name
 	return given, nil
 }
 
+// Disputes lists the keys of the items that wait for the lead.
+func (s *Service) Disputes(ctx context.Context, project corpus.ProjectID) ([]string, error) {
+	return s.db.Read(ctx).DisputedKeys(project)
+}
+
 // NextDispute returns the key of the item that has waited longest for the lead, or with after set, of the one that
 // follows that item, round the end. The key is empty when none waits.
 func (s *Service) NextDispute(ctx context.Context, who corpus.Member, after string) (key string, waiting int, err error) {
-	keys, err := s.db.Read(ctx).DisputedKeys(who.Project.ID)
+	keys, err := s.Disputes(ctx, who.Project.ID)
 	if err != nil || len(keys) == 0 {
 		return "", 0, err
 	}

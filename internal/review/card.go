@@ -139,7 +139,21 @@ func readPassage(q *store.Queries, project corpus.ProjectID, item corpus.Item) (
 	return p, nil
 }
 
-// History lists a page of the items that a coder has in one state, the latest first.
-func (s *Service) History(ctx context.Context, who corpus.Member, state route.SeatState, offset, limit int) ([]corpus.ItemID, error) {
-	return s.db.Read(ctx).CoderItems(who.Project.ID, who.ID, state, offset, limit)
+// History lists a page of the items that a coder has in some states, the latest first.
+func (s *Service) History(ctx context.Context, who corpus.Member, offset, limit int, states ...route.SeatState) ([]corpus.ItemID, error) {
+	return s.db.Read(ctx).CoderItems(who.Project.ID, who.ID, states, offset, limit)
+}
+
+// Next is the item on a coder's screen, without its context: the same one until they answer it, and nil when nothing
+// is left.
+func (s *Service) Next(ctx context.Context, who corpus.Member) (*Card, error) {
+	hand, err := s.Hand(ctx, who, 1)
+	if err != nil || len(hand) == 0 {
+		return nil, err
+	}
+	cards, err := s.Cards(ctx, who, []corpus.ItemID{hand[0].ID}, false)
+	if err != nil || len(cards) == 0 {
+		return nil, err
+	}
+	return &cards[0], nil
 }

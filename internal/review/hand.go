@@ -17,7 +17,7 @@ const HoldTime = 20 * time.Minute
 
 // Hand tops up the items that a coder holds to size, and returns them all in order. The first is taken to be
 // on their screen; the rest are fetched ahead, and count as seen only when their turn comes.
-func (s *Service) Hand(ctx context.Context, who corpus.Member, size int) (items []corpus.ItemID, err error) {
+func (s *Service) Hand(ctx context.Context, who corpus.Member, size int) (items []corpus.Item, err error) {
 	err = s.write(ctx, who.Project.ID, func(w *work) error {
 		items, err = w.deal(who.ID, size)
 		return err
@@ -25,7 +25,7 @@ func (s *Service) Hand(ctx context.Context, who corpus.Member, size int) (items 
 	return items, err
 }
 
-func (w *work) deal(coder corpus.UserID, size int) ([]corpus.ItemID, error) {
+func (w *work) deal(coder corpus.UserID, size int) ([]corpus.Item, error) {
 	if err := w.mustCode(coder); err != nil {
 		return nil, err
 	}
@@ -52,14 +52,13 @@ func (w *work) deal(coder corpus.UserID, size int) ([]corpus.ItemID, error) {
 			return nil, err
 		}
 	}
-	items := make([]corpus.ItemID, len(held))
+	items := make([]corpus.Item, len(held))
 	for i, seat := range held {
 		task, err := w.Task(seat.Task)
 		if err != nil {
 			return nil, err
 		}
-		items[i] = task.Item
-		if i == 0 {
+		if items[i], err = w.Item(task.Item); err == nil && i == 0 {
 			err = (&table{Task: *task, w: w}).show(coder)
 		}
 		if err == nil && seat.Expires.Sub(w.Now()) < HoldTime/2 {

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"tercet/internal/corpus"
@@ -61,6 +62,26 @@ type Progress struct {
 	Coders []CoderProgress
 	// Stranded counts open items that nobody on the team can take: it is too small, or they were put aside.
 	Stranded int
+}
+
+// Waiting says what cannot be settled by the team as it is, and why. It is empty if nothing is held up.
+func (p Progress) Waiting() string {
+	team, needThree := len(p.Coders), 0
+	for _, r := range p.Rounds {
+		if r.Protocol == route.AllThree.ID || r.Protocol == route.Screening.ID {
+			needThree += r.Pending
+		}
+	}
+	switch {
+	case team == 0 && p.Pending > 0:
+		return fmt.Sprintf("The team has no coders yet, so %d of the items sent wait for the first to join.", p.Pending)
+	case team < route.AllThree.Answers && max(needThree, p.Stranded) > 0:
+		return fmt.Sprintf("%d of the items sent need more answers than a team of %d can give, so they get no verdict until another coder joins.",
+			max(needThree, p.Stranded), team)
+	case p.Stranded > 0:
+		return fmt.Sprintf("%d of the items sent wait because every coder who could answer them has put them aside for later.", p.Stranded)
+	}
+	return ""
 }
 
 // Progress counts a project's coding.

@@ -44,10 +44,11 @@ func (q *Queries) CoderSeats(project corpus.ProjectID, coder corpus.UserID, stat
 	return all(q, seatColumns, seatSQL+`WHERE project_id = ? AND coder_id = ? AND state = ? ORDER BY id`, project, coder, state)
 }
 
-// CoderItems lists a page of the items whose current task has a coder's seat in one state, the last dealt first.
-func (q *Queries) CoderItems(project corpus.ProjectID, coder corpus.UserID, state route.SeatState, offset, limit int) ([]corpus.ItemID, error) {
+// CoderItems lists a page of the items whose current task has a coder's seat in one of some states, the last dealt first.
+func (q *Queries) CoderItems(project corpus.ProjectID, coder corpus.UserID, states []route.SeatState, offset, limit int) ([]corpus.ItemID, error) {
 	return values[corpus.ItemID](q, `SELECT t.item_id FROM seats s CROSS JOIN tasks t ON t.id = s.task_id AND t.current
-		WHERE s.project_id = ? AND s.coder_id = ? AND s.state = ? ORDER BY s.id DESC LIMIT ? OFFSET ?`, project, coder, state, limit, offset)
+		WHERE s.project_id = ? AND s.coder_id = ? AND s.state IN (SELECT value FROM json_each(?)) ORDER BY s.id DESC LIMIT ? OFFSET ?`,
+		project, coder, asJSON{states}, limit, offset)
 }
 
 // ExpiredSeats lists the holds that have run out.

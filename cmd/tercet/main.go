@@ -1,0 +1,73 @@
+// Command tercet is an annotation studio for educational talk.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"tercet/internal/corpus"
+	"tercet/internal/studio"
+)
+
+const defaultListen = "127.0.0.1:8765"
+
+type cli struct {
+	Data string `help:"The folder that holds all projects." env:"TERCET_DATA" default:"tercet-data" placeholder:"DIR"`
+
+	Serve   serveCmd   `cmd:"" help:"Run the studio."`
+	Project projectCmd `cmd:"" help:"Create and list projects."`
+	User    userCmd    `cmd:"" help:"Add people to a project."`
+	Queue   queueCmd   `cmd:"" help:"Plan, send and recall the coders' work."`
+}
+
+// env is what every command gets. Results go to standard output, progress and messages to standard error.
+type env struct {
+	ctx    context.Context
+	data   string
+	studio *studio.Studio
+}
+
+// open opens the data folder, which main closes.
+func (e *env) open() (s *studio.Studio, err error) {
+	if e.studio == nil {
+		e.studio, err = studio.Open(e.ctx, e.data)
+	}
+	return e.studio, err
+}
+
+// enter opens the data folder, and acts as the lead of one of its projects.
+func (e *env) enter(project string) (*studio.Studio, corpus.Member, error) {
+	s, err := e.open()
+	if err != nil {
+		return nil, corpus.Member{}, err
+	}
+	p, err := s.Projects.Named(e.ctx, project)
+	return s, corpus.Operator(p), err
+}
+
+// say writes a message.
+func say(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+
+func main() {
+	var c cli
+	command := kong.Parse(&c, kong.Name("tercet"), kong.Description("An annotation studio for educational talk."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Vars{"listen": defaultListen})
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second interrupt ends the program at once.
+	context.AfterFunc(ctx, stop)
+	e := &env{ctx: ctx, data: c.Data}
+	err := command.Run(e)
+	if e.studio != nil {
+		err = errors.Join(err, e.studio.Close())
+	}
+	if err != nil {
+		say("tercet: %v", err)
+		os.Exit(1)
+	}
+}

@@ -1,0 +1,199 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"tercet/internal/review"
+)
+
+type queueCmd struct {
+	Send      queueSendCmd      `cmd:"" help:"Send flagged items, the most uncertain ones and the audit to the coders."`
+	Recall    queueRecallCmd    `cmd:"" help:"Take back the audit and review items that no coder has started."`
+	Calibrate queueCalibrateCmd `cmd:"" help:"Send every coder the same fresh random sample, blind."`
+	Screen    queueScreenCmd    `cmd:"" help:"Have one coder screen until each code has its quota, and two more recode blind."`
+	Status    queueStatusCmd    `cmd:"" help:"Show how far the coding has come."`
+	Disputes  queueDisputesCmd  `cmd:"" help:"List the items that wait for a ruling."`
+	Rule      queueRuleCmd      `cmd:"" help:"Settle an item."`
+}
+
+type queueSendCmd struct {
+	Project  string   `arg:""`
+	Review   *float64 `help:"The percentage to send by entropy (at first 20)." placeholder:"PERCENT"`
+	Audit    *float64 `help:"The percentage to audit (at first 10)." placeholder:"PERCENT"`
+	AuditMax *int     `help:"The most items to audit (at first 400)." placeholder:"N"`
+	Budget   *int     `help:"The most items to send in all; 0 for no limit." placeholder:"N"`
+	Hours    float64  `help:"The most hours for each coder."`
+	Protocol *string  `help:"three, third, pair or named (at first three)." placeholder:"NAME"`
+	Double   *float64 `help:"The percentage coded twice under the protocol named (at first 20)." placeholder:"PERCENT"`
+	DryRun   bool     `help:"Only say what would be sent."`
+}
+
+func override[T any](setting, flag *T) {
+	if flag != nil {
+		*setting = *flag
+	}
+}
+
+func (c *queueSendCmd) Run(e *env) error {
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	r, err := s.Review.Routing(e.ctx, who.Project.ID)
+	if err != nil {
+		return err
+	}
+	for share, percent := range map[*float64]*float64{&r.Review: c.Review, &r.Audit: c.Audit, &r.Double: c.Double} {
+		if percent != nil {
+			*share = *percent / 100
+		}
+	}
+	override(&r.AuditMax, c.AuditMax)
+	override(&r.Budget, c.Budget)
+	override(&r.Protocol, c.Protocol)
+	f, err := s.Review.Forecast(e.ctx, who, r.Shares, r.Rules, time.Duration(c.Hours*float64(time.Hour)))
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%d flagged, %d by entropy and %d for the audit: %d of %d items, about %.1f hours for each of %d coders.\n",
+		f.Flagged, f.Uncertain, f.Audit, f.Sent(), f.Items, f.Time().Hours(), f.Coders)
+	if c.DryRun {
+		return nil
+	}
+	if err := s.Review.Send(e.ctx, who, f.Shares, r.Rules); err != nil {
+		return err
+	}
+	return e.finish(who.Project.ID)
+}
+
+type queueRecallCmd struct {
+	Project string `arg:""`
+}
+
+func (c *queueRecallCmd) Run(e *env) error {
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	n, err := s.Review.Recall(e.ctx, who)
+	if err == nil {
+		say("Recalled %d items.", n)
+	}
+	return err
+}
+
+func sayStarted(r review.Started, err error) error {
+	if err == nil {
+		say("Sent %d items as %q.", r.Sent, r.Round.Name)
+	}
+	return err
+}
+
+type queueCalibrateCmd struct {
+	Project string `arg:""`
+	Items   int    `default:"100" help:"The size of the sample."`
+}
+
+func (c *queueCalibrateCmd) Run(e *env) error {
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	return sayStarted(s.Review.Calibrate(e.ctx, who, c.Items))
+}
+
+type queueScreenCmd struct {
+	Project  string `arg:""`
+	Screener string `required:"" help:"The coder who screens." placeholder:"NAME"`
+	Quota    int    `required:"" help:"The number of items to find for each code." placeholder:"N"`
+}
+
+func (c *queueScreenCmd) Run(e *env) error {
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	screener, err := memberNamed(e, who, c.Screener)
+	if err != nil {
+		return err
+	}
+	return sayStarted(s.Review.Screen(e.ctx, who, screener.ID, c.Quota))
+}
+
+type queueStatusCmd struct {
+	Project string `arg:""`
+}
+
+func (c *queueStatusCmd) Run(e *env) error {
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	p, err := s.Review.Progress(e.ctx, who.Project)
+	if err != nil {
+		return err
+	}
+	for _, r := range p.Rounds {
+		fmt.Printf("%s: %d settled, %d for the lead, %d with the coders\n", r.Name, r.Settled, r.Disputed, r.Pending)
+	}
+	for _, coder := range p.Coders {
+		fmt.Printf("%s: %d done, %d left, %d put aside\n", coder.Name, coder.Done, coder.Left, coder.Later)
+	}
+	if reason := p.Waiting(); reason != "" {
+		fmt.Println(reason)
+	}
+	return nil
+}
+
+type queueDisputesCmd struct {
+	Project string `arg:""`
+}
+
+func (c *queueDisputesCmd) Run(e *env) error {
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	keys, err := s.Review.Disputes(e.ctx, who.Project.ID)
+	for _, key := range keys {
+		dispute, err := s.Review.Case(e.ctx, who, key, false)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%s\t%q", key, dispute.Item.Text)
+		for _, given := range dispute.Given {
+			fmt.Printf("\t%s", review.Describe(who.Project.Codebook, given.Action, given.Answer))
+		}
+		fmt.Println()
+	}
+	return err
+}
+
+type queueRuleCmd struct {
+	Project string   `arg:""`
+	Item    string   `arg:"" help:"The item's id."`
+	Codes   []string `arg:"" optional:"" help:"The code; for another dimension than the first, DIMENSION=CODE."`
+	Reason  string   `required:""`
+}
+
+func (c *queueRuleCmd) Run(e *env) error {
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	book, names := who.Project.Codebook, map[string][]string{}
+	for _, name := range c.Codes {
+		dimension, code, found := strings.Cut(name, "=")
+		if !found || book.First().Named(name) != nil {
+			dimension, code = book.First().Name, name
+		}
+		names[dimension] = append(names[dimension], code)
+	}
+	codes, err := book.Resolve(names)
+	if err != nil {
+		return err
+	}
+	return s.Review.Rule(e.ctx, who, c.Item, codes, c.Reason)
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+
+	"tercet/internal/account"
+	"tercet/internal/corpus"
+	"tercet/internal/studio"
+	"tercet/templates"
+)
+
+type userCmd struct {
+	Add    userAddCmd    `cmd:"" help:"Add someone to a project, and print their link or API token."`
+	Remove userRemoveCmd `cmd:"" help:"Remove someone from a project. Their judgments are kept."`
+	Reset  userResetCmd  `cmd:"" help:"Print a link with which someone chooses a new password."`
+}
+
+type userAddCmd struct {
+	Project string        `arg:""`
+	Name    string        `arg:""`
+	Role    corpus.Access `required:"" enum:"lead,coder,viewer" help:"lead, coder or viewer." placeholder:"ROLE"`
+	Token   bool          `help:"Print only an API token."`
+}
+
+func (c *userAddCmd) Run(e *env) error {
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	m, hasPassword, err := s.Accounts.Add(e.ctx, who, corpus.User{Name: c.Name}, c.Role)
+	switch {
+	case err != nil:
+		return err
+	case c.Token:
+		token, err := s.Accounts.Token(e.ctx, m)
+		if err == nil {
+			fmt.Println(token)
+		}
+		return err
+	case hasPassword:
+		say("%s has an account already, and can sign in at:", m.Name)
+		return printLink(e, s, templates.ProjectURL(who.Project.Name))
+	}
+	return printPasswordLink(e, s, m.Name)
+}
+
+func printPasswordLink(e *env, s *studio.Studio, name string) error {
+	secret, err := s.Accounts.PasswordLink(e.ctx, corpus.Operator(corpus.Project{}).User, name)
+	if err != nil {
+		return err
+	}
+	say("Send %s this link. It works once, while tercet serve is running.", name)
+	return printLink(e, s, account.LinkPath+secret)
+}
+
+func printLink(e *env, s *studio.Studio, path string) error {
+	base, err := s.Accounts.Address(e.ctx, "http://"+defaultListen)
+	if err == nil {
+		fmt.Println(base + path)
+	}
+	return err
+}
+
+type userRemoveCmd struct {
+	Project string `arg:""`
+	Name    string `arg:""`
+}
+
+func (c *userRemoveCmd) Run(e *env) error {
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	m, err := memberNamed(e, who, c.Name)
+	if err != nil {
+		return err
+	}
+	return s.Accounts.Change(e.ctx, who, m.ID, m.Access, false, true)
+}
+
+func memberNamed(e *env, who corpus.Member, name string) (corpus.Member, error) {
+	team, err := e.studio.Accounts.Team(e.ctx, who.Project)
+	if err != nil {
+		return corpus.Member{}, err
+	}
+	for _, m := range team.Members {
+		if corpus.Fold(m.Name) == corpus.Fold(name) {
+			return m, nil
+		}
+	}
+	return corpus.Member{}, fmt.Errorf("%s has no member named %q", who.Project.Name, name)
+}
+
+type userResetCmd struct {
+	Name string `arg:""`
+}
+
+func (c *userResetCmd) Run(e *env) error {
+	s, err := e.open()
+	if err != nil {
+		return err
+	}
+	return printPasswordLink(e, s, c.Name)
+}

@@ -1,0 +1,35 @@
+// Package studio wires the services to one data folder. The pages, the API and the command line all work through it.
+package studio
+
+import (
+	"context"
+
+	"tercet/internal/account"
+	"tercet/internal/jobs"
+	"tercet/internal/project"
+	"tercet/internal/review"
+	"tercet/internal/store"
+)
+
+// Studio is every service, on one data folder.
+type Studio struct {
+	DB       *store.DB
+	Jobs     *jobs.Runner
+	Accounts *account.Service
+	Projects *project.Service
+	Review   *review.Service
+}
+
+// Open opens a data folder. Jobs run once someone calls Jobs.Serve or Jobs.Finish.
+func Open(ctx context.Context, dir string) (*Studio, error) {
+	db, err := store.Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Studio{DB: db, Jobs: jobs.NewRunner(db), Accounts: account.New(db), Projects: project.New(db), Review: review.New(db)}
+	s.Jobs.Handle(jobs.Route, s.Review.Route)
+	return s, nil
+}
+
+// Close closes the data folder.
+func (s *Studio) Close() error { return s.DB.Close() }

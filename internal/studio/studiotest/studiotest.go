@@ -1,0 +1,188 @@
+// Package studiotest sets up small studies for tests, on a real database.
+package studiotest
+
+import (
+	"context"
+	"fmt"
+
+	"tercet/internal/corpus"
+	"tercet/internal/review"
+	"tercet/internal/route"
+	"tercet/internal/store"
+	"tercet/internal/studio"
+	"tercet/kb"
+)
+
+// T is the part of testing.T that a Study needs.
+type T interface {
+	Helper()
+	Fatal(args ...any)
+	Cleanup(func())
+	TempDir() string
+	Context() context.Context
+}
+
+// Study is a studio with one project, which has a lead who does not code.
+type Study struct {
+	*studio.Studio
+	T      T
+	Lead   corpus.Member
+	Coders []corpus.Member
+
+	keys int
+}
+
+// Must ends the test on an error.
+func (s *Study) Must(err error) {
+	s.T.Helper()
+	if err != nil {
+		s.T.Fatal(err)
+	}
+}
+
+// New makes a project named "study" with a built-in codebook, a lead named "lead", and coders "coder1" and up.
+func New(t T, codebook string, coders int) *Study {
+	t.Helper()
+	book, err := kb.Load(codebook)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return NewWith(t, book, coders)
+}
+
+// NewWith is New with any codebook.
+func NewWith(t T, book *corpus.Codebook, coders int) *Study {
+	t.Helper()
+	s := &Study{T: t}
+	var err error
+	s.Studio, err = studio.Open(t.Context(), t.TempDir())
+	s.Must(err)
+	t.Cleanup(func() { s.Must(s.Close()) })
+	p, err := s.Projects.Create(t.Context(), corpus.User{Name: "test"}, "study", book)
+	s.Must(err)
+	s.Lead = corpus.Operator(p)
+	s.Lead = s.Join("lead", corpus.Lead)
+	for i := range coders {
+		s.Coders = append(s.Coders, s.Join(fmt.Sprint("coder", i+1), corpus.Coder))
+	}
+	return s
+}
+
+// Restart closes the data folder and opens it again.
+func (s *Study) Restart() {
+	s.T.Helper()
+	s.Must(s.Close())
+	var err error
+	s.Studio, err = studio.Open(s.T.Context(), s.DB.Dir)
+	s.Must(err)
+}
+
+// Join adds a member.
+func (s *Study) Join(name string, access corpus.Access) corpus.Member {
+	s.T.Helper()
+	m, _, err := s.Accounts.Add(s.T.Context(), s.Lead, corpus.User{Name: name}, access)
+	s.Must(err)
+	return m
+}
+
+// Code finds a code of the first dimension by name.
+func (s *Study) Code(name string) corpus.CodeID {
+	s.T.Helper()
+	code := s.Lead.Project.Codebook.First().Named(name)
+	if code == nil {
+		s.T.Fatal("no code named ", name)
+	}
+	return code.ID
+}
+
+// AddLesson imports n made-up turns as one group, a teacher's and a student's by turns.
+func (s *Study) AddLesson(name string, n int) []corpus.Item {
+	s.T.Helper()
+	items := make([]corpus.Item, n)
+	s.Must(s.DB.Write(s.T.Context(), func(tx *store.Tx) error {
+		project := s.Lead.Project.ID
+		from, err := tx.BeginImport(project, name)
+		if err != nil {
+			return err
+		}
+		group, err := tx.PutGroup(project, name, true)
+		for i := 0; i < n && err == nil; i++ {
+			turn := corpus.Turn{Speaker: "T", Role: corpus.RoleTeacher, Text: fmt.Sprintf("What comes after %d in %s?", i, name)}
+			if i%2 == 1 {
+				turn = corpus.Turn{Speaker: "S", Role: corpus.RoleStudent, Text: fmt.Sprintf("In %s it is %d.", name, i)}
+			}
+			items[i] = corpus.Item{Turn: turn, Key: fmt.Sprintf("%s:%d", name, i+1), Group: name, GroupID: group, Position: float64(i + 1)}
+			items[i].ID, err = tx.AddItem(project, from, items[i])
+		}
+		if err != nil {
+			return err
+		}
+		return tx.FinishImport(from)
+	}))
+	return items
+}
+
+// Hint is in the rationale and the neighbour of every scripted suggestion, so that a test can look for leaks.
+const Hint = "scripted-hint"
+
+// Script gives items scripted suggestions: the first code allowed, an entropy that rises through the list, and a
+// flag on every twentieth.
+func (s *Study) Script(items []corpus.Item) {
+	s.T.Helper()
+	p := s.Lead.Project
+	s.Must(s.DB.Write(s.T.Context(), func(tx *store.Tx) error {
+		for i, item := range items {
+			code := p.Codebook.First().Allowed(item.Role)[0].ID
+			best := []corpus.Candidate{{Code: code, Confidence: 0.6}}
+			err := tx.PutSuggestion(p, corpus.Suggestion{Item: item.ID, Code: code, Confidence: 0.6, Source: "script",
+				Entropy: float64(i+1) / float64(len(items)+1), Flagged: i%20 == 0, Distribution: best,
+				Opinions:  []corpus.Opinion{{Source: "script", Candidates: best, Rationale: Hint}},
+				Neighbors: []corpus.Neighbor{{Text: Hint, Code: code, Similarity: 0.7}},
+				Trail:     corpus.Trail{Stage: corpus.StageDirect, Proposed: code, Aligned: code, Similarity: 0.9, Theta: 0.88}})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
+
+// Send fills the queue by some shares and a protocol.
+func (s *Study) Send(shares route.Shares, protocol route.Protocol) {
+	s.T.Helper()
+	s.Must(s.Review.Send(s.T.Context(), s.Lead, shares, review.Rules{Protocol: protocol.ID, Double: 0.3}))
+	s.Finish()
+}
+
+// Finish runs the project's jobs.
+func (s *Study) Finish() {
+	s.T.Helper()
+	s.Must(s.Jobs.Finish(s.T.Context(), s.Lead.Project.ID, nil))
+}
+
+// Next is the card on a coder's screen, or nil.
+func (s *Study) Next(coder corpus.Member) *review.Card {
+	s.T.Helper()
+	card, err := s.Review.Next(s.T.Context(), coder)
+	s.Must(err)
+	return card
+}
+
+// Answer saves a coder's first answer to an item, and returns its key.
+func (s *Study) Answer(coder corpus.Member, item corpus.Item, codes ...corpus.CodeID) string {
+	s.T.Helper()
+	s.keys++
+	e := review.Entry{Item: item.Key, Key: fmt.Sprint("key", s.keys), Action: corpus.Answered, Codes: codes}
+	s.Must(s.Review.Save(s.T.Context(), coder, e))
+	return e.Key
+}
+
+// Work has a coder answer everything that they are given, and returns those items.
+func (s *Study) Work(coder corpus.Member, choose func(corpus.Item) corpus.CodeID) (items []corpus.Item) {
+	s.T.Helper()
+	for card := s.Next(coder); card != nil; card = s.Next(coder) {
+		s.Answer(coder, card.Item, choose(card.Item))
+		items = append(items, card.Item)
+	}
+	return items
+}

@@ -1,0 +1,79 @@
+// What every page does. Markup asks for it by attributes:
+//   form[data-confirm]     asks first
+//   form[data-stays]       stays on the page when it succeeds, and clears itself
+//   form[data-plain]       is left to the browser, as a download must be
+//   form[data-previews=ID] fetches this page with the form's values as they change, and shows that region
+//   form[data-then-focus=ID] moves there when a code is chosen
+//   form[data-auto]        is sent whenever it changes
+//   [data-opens=ID], [data-closes], [data-copies=ID], input[data-checks=ID]
+import { errorNote, fetchPage, post } from "./http.js";
+import { bindKeys } from "./keys.js";
+import { keepCurrent, swap } from "./live.js";
+
+/** @param {FormData} data @returns {URLSearchParams} */
+const encode = (data) => new URLSearchParams([...data].map(([name, value]) => [name, String(value)]));
+
+// Forms are sent from here, so that one that is refused keeps what was typed and shows why.
+addEventListener("submit", async (event) => {
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  if (event.defaultPrevented || form.getAttribute("method") !== "post" || "plain" in form.dataset) return;
+  event.preventDefault();
+  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  const data = new FormData(form, event.submitter);
+  const url = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
+  form.querySelector(".form-error")?.remove();
+  form.ariaBusy = "true";
+  try {
+    const reply = await post(url, form.enctype === "multipart/form-data" ? data : encode(data));
+    if ("stays" in form.dataset) {
+      form.reset();
+      form.closest("dialog")?.close();
+    } else {
+      const to = new URL(reply.location, location.href);
+      const same = to.pathname + to.search === location.pathname + location.search;
+      if (to.hash && same) location.hash = to.hash;
+      if (same) location.reload();
+      else location.assign(to);
+    }
+  } catch (error) {
+    form.appendChild(errorNote(error)).scrollIntoView({ block: "nearest" });
+  }
+  form.ariaBusy = null;
+});
+
+let previews = 0;
+addEventListener("input", async (event) => {
+  const form = /** @type {HTMLInputElement} */ (event.target).form;
+  const region = form?.dataset.previews;
+  if (!form || !region || !form.checkValidity()) return;
+  const mine = ++previews;
+  await new Promise((resume) => setTimeout(resume, 150));
+  const page = mine === previews && (await fetchPage(`${location.pathname}?${encode(new FormData(form))}`));
+  if (page && mine === previews) swap(region, page);
+});
+
+addEventListener("change", (event) => {
+  const input = /** @type {HTMLInputElement} */ (event.target);
+  const box = document.getElementById(input.dataset.checks ?? "");
+  if (box instanceof HTMLInputElement) box.checked = true;
+  if (input.form && "auto" in input.form.dataset) input.form.requestSubmit();
+  // Arrow keys move through radio buttons, and must be left to do so.
+  if (input.type === "radio" && !input.matches(":focus-visible")) document.getElementById(input.form?.dataset.thenFocus ?? "")?.focus();
+});
+
+addEventListener("click", async (event) => {
+  const button = /** @type {Element} */ (event.target).closest("button");
+  if (!button) return;
+  const dialog = document.getElementById(button.dataset.opens ?? "");
+  if (dialog instanceof HTMLDialogElement) dialog.showModal();
+  if ("closes" in button.dataset) button.closest("dialog")?.close();
+  const source = document.getElementById(button.dataset.copies ?? "");
+  if (source instanceof HTMLInputElement) {
+    source.select();
+    // Browsers offer the clipboard only on secure addresses; elsewhere the text is left selected.
+    if (navigator.clipboard) button.textContent = await navigator.clipboard.writeText(source.value).then(() => "Copied", () => "Copy");
+  }
+});
+
+bindKeys();
+keepCurrent();

@@ -1,0 +1,70 @@
+package templates
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"tercet/internal/corpus"
+)
+
+var english = message.NewPrinter(language.English)
+
+// Number writes a whole number with thousands separators.
+func Number[T ~int | ~int64](n T) string { return english.Sprint(int64(n)) }
+
+// Count writes a number with its noun, which takes a plain plural.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// percent writes a share as a whole percentage.
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// decimal writes a number for a form's field.
+func decimal(x float64) string { return strconv.FormatFloat(math.Round(x*1e6)/1e6, 'f', -1, 64) }
+
+// unlessZero is decimal, or an empty field.
+func unlessZero(x float64) string {
+	if x == 0 {
+		return ""
+	}
+	return decimal(x)
+}
+
+// duration writes a stretch of work in minutes or hours.
+func duration(d time.Duration) string {
+	if d < 90*time.Minute {
+		return Count(int(math.Ceil(d.Minutes())), "minute")
+	}
+	return english.Sprintf("%.1f hours", d.Hours())
+}
+
+func date(t time.Time) string { return t.Format("2 Jan 2006, 15:04") }
+
+// sentence gives an error's message a capital and a full stop.
+func sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	if last, _ := utf8.DecodeLastRuneInString(text); last != '.' && last != '?' {
+		text += "."
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// CodeClass is the CSS class that sets --code to a code's colour.
+func CodeClass(id corpus.CodeID) string { return fmt.Sprint("code-", id) }
+
+// DimensionField is the name of the form field that holds the codes chosen in a dimension.
+func DimensionField(d corpus.Dimension) string { return fmt.Sprint("dimension-", d.ID) }

@@ -1,0 +1,65 @@
+package templates
+
+import (
+	"slices"
+	"strings"
+)
+
+type navLink struct {
+	label, path string
+	shown       bool
+}
+
+type navSection struct {
+	title string
+	links []navLink
+}
+
+// nav lists the project's pages that the reader may open, in the order of a study.
+func (p Page) nav() []navSection {
+	leads, reads, codes := p.Leads(), p.Reads(), p.Who.Codes
+	sections := []navSection{
+		{"", []navLink{
+			{"Overview", "", reads},
+			{"My desk", "/desk", codes},
+			{"My history", "/desk/history", codes},
+		}},
+		{"Prepare", []navLink{
+			{"Team", "/team", leads},
+			{"Codebook", "/codebook", true},
+			{"Import", "/import", leads},
+			{"Corpus", "/corpus", reads},
+		}},
+		{"Label", []navLink{
+			{"Machine labels", "/labelling", leads},
+			{"Knowledge base", "/knowledge", leads},
+		}},
+		{"Code", []navLink{
+			{"Send to coders", "/queue", leads},
+			{"Rounds", "/rounds", true},
+			{"Adjudicate", "/disputes", leads},
+		}},
+		{"Results", []navLink{
+			{"Agreement", "/agreement", reads},
+			{"Coders", "/coders", reads},
+			{"The machine", "/machine", reads},
+			{"Findings", "/findings", reads},
+			{"Download", "/download", reads},
+		}},
+		{"More", []navLink{
+			{"Expert ratings", "/ratings", true},
+			{"Log", "/log", leads},
+		}},
+	}
+	for i := range sections {
+		sections[i].links = slices.DeleteFunc(sections[i].links, func(l navLink) bool { return !l.shown })
+	}
+	return slices.DeleteFunc(sections, func(s navSection) bool { return len(s.links) == 0 })
+}
+
+// at reports whether the page is a link's, or lies under it.
+func (p Page) at(l navLink) bool {
+	here := strings.TrimPrefix(p.Path, p.URL(""))
+	return here == l.path || (l.path != "" && l.path != "/desk" && strings.HasPrefix(here, l.path+"/")) ||
+		(here == "/case" && l.path == "/disputes")
+}

@@ -1,0 +1,55 @@
+package templates
+
+import (
+	"tercet/internal/project"
+	"tercet/internal/review"
+	"tercet/internal/route"
+	"tercet/internal/store"
+)
+
+// OverviewData is where a study stands.
+type OverviewData struct {
+	Size     project.Size
+	Progress review.Progress
+	Jobs     []store.Job
+	Recoding map[string]int
+}
+
+// step is one stage of a study.
+type step struct {
+	title, status string
+	done          bool
+	// advice and button are shown when it is the next thing to do.
+	advice, button, path string
+}
+
+func (v OverviewData) steps(p Page) []step {
+	size, progress, coders := v.Size, v.Progress, len(v.Progress.Coders)
+	sent := progress.Total() > 0
+	return []step{
+		{"Import", Count(size.Items, "item"), size.Items > 0,
+			"Upload your transcripts or comments. You see a preview before anything is stored.", "Import files", "/import"},
+		{"Label", Number(size.Labelled) + " labelled", size.Items > 0 && (size.Labelled >= size.Items || sent || p.Book().First().TickAll),
+			"Let the machine label every item, so that the coders need to see only the hard ones.", "Label the items", "/labelling"},
+		{"Invite coders", Count(coders, "coder"), coders >= route.AllThree.Answers || (sent && progress.Stranded == 0),
+			"Each item goes to three coders unless you choose otherwise. Invite them by link.", "Invite coders", "/team"},
+		{"Send", Number(progress.Total()) + " sent", sent,
+			"See what the audit and the review come to in hours, then send them. To train the team first, start with a calibration round.",
+			"Plan the coding", "/queue"},
+		{"Code", Number(progress.Pending) + " to go", sent && progress.Pending == 0,
+			"The coders are at work. Their agreement changes here as they go.", "Watch the agreement", "/agreement"},
+		{"Adjudicate", Number(progress.Disputed) + " waiting", sent && progress.Pending == 0 && progress.Disputed == 0,
+			"The coders could not settle some items, which wait for your ruling.", "Adjudicate", "/disputes"},
+		{"Download", Number(size.Verdicts) + " agreed", false,
+			"Everything that was sent is settled.", "Download the corpus", "/download"},
+	}
+}
+
+func nextStep(steps []step) step {
+	for _, s := range steps {
+		if !s.done {
+			return s
+		}
+	}
+	return steps[len(steps)-1]
+}

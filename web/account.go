@@ -1,0 +1,82 @@
+package web
+
+import (
+	"tercet/internal/account"
+	"tercet/internal/store"
+	"tercet/templates"
+)
+
+func (s *Server) accountRoutes() {
+	s.get("/sign-in", Anyone, func(c *call) error { return c.render(templates.SignIn(c.page(), c.field("next"))) })
+	s.post("/sign-in", Anyone, s.signIn)
+	s.post("/sign-out", SignedIn, s.signOut)
+	s.get(account.LinkPath+"{secret}", Anyone, s.showLink)
+	s.post(account.LinkPath+"{secret}", Anyone, s.useLink)
+	s.get("/account", SignedIn, func(c *call) error { return c.render(templates.Account(c.page())) })
+	s.post("/account/password", SignedIn, s.changePassword)
+	s.post("/account/reset", Admins, s.resetPassword)
+}
+
+func (c *call) startSession(secret string) {
+	c.setCookie(sessionCookie, secret, int(account.SessionLife.Seconds()))
+}
+
+func (s *Server) signIn(c *call) error {
+	session, err := s.Accounts.SignIn(c.ctx, c.field("name"), c.field("password"), c.address())
+	if err != nil {
+		return err
+	}
+	c.startSession(session)
+	return c.redirect(localPath(c.field("next")))
+}
+
+func (s *Server) signOut(c *call) error {
+	if err := s.Accounts.SignOut(c.ctx, c.cookie(sessionCookie)); err != nil {
+		return err
+	}
+	c.setCookie(sessionCookie, "", -1)
+	return c.redirect("/sign-in")
+}
+
+// showLink only shows a form, since mail programs open links to preview them. The demo's links sign in at once.
+func (s *Server) showLink(c *call) error {
+	link, err := s.Accounts.Link(c.ctx, c.param("secret"))
+	if err != nil {
+		return err
+	}
+	if link.Kind == store.SignInPass {
+		return s.useLink(c)
+	}
+	return c.render(templates.Join(c.page(), link))
+}
+
+func (s *Server) useLink(c *call) error {
+	link, session, err := s.Accounts.Use(c.ctx, c.param("secret"), c.field("name"), c.field("password"), c.address())
+	if err != nil {
+		return err
+	}
+	c.startSession(session)
+	if link.ProjectName == "" {
+		return c.redirect("/")
+	}
+	return c.redirect(templates.ProjectURL(link.ProjectName))
+}
+
+func (s *Server) changePassword(c *call) error {
+	session, err := s.Accounts.ChangePassword(c.ctx, c.caller.User, c.field("current"), c.field("password"), c.address())
+	if err != nil {
+		return err
+	}
+	c.startSession(session)
+	return c.done("/account", "Your password is changed, and you are signed out everywhere else.")
+}
+
+func (s *Server) resetPassword(c *call) error {
+	secret, err := s.Accounts.PasswordLink(c.ctx, c.caller.User, c.field("name"))
+	if err != nil {
+		return err
+	}
+	return c.tell("/account", templates.Notice{Text: "Send " + c.field("name") + " this link. It works once.", Secret: c.link(secret)})
+}
+
+func (c *call) link(secret string) string { return c.s.base(c.r).String() + account.LinkPath + secret }

@@ -1,0 +1,105 @@
+package web
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+
+	"tercet/internal/corpus"
+	"tercet/internal/review"
+)
+
+func (s *Server) apiRoutes() {
+	s.post(api+"/next", Coders, s.apiNext)
+	s.post(api+"/judgments", Coders, s.apiJudgment)
+}
+
+type apiItem struct {
+	ID   string      `json:"id"`
+	Text string      `json:"text"`
+	Role corpus.Role `json:"role"`
+}
+
+type apiSuggestion struct {
+	Code       string  `json:"code"`
+	Confidence float64 `json:"confidence"`
+	Source     string  `json:"source"`
+}
+
+type apiNeighbor struct {
+	Text       string  `json:"text"`
+	Code       string  `json:"code"`
+	Similarity float64 `json:"similarity"`
+}
+
+type apiDimension struct {
+	Name    string   `json:"name"`
+	TickAll bool     `json:"tick_all"`
+	Codes   []string `json:"codes"`
+}
+
+type apiCard struct {
+	Item       apiItem        `json:"item"`
+	Codes      []string       `json:"codes"`
+	Dimensions []apiDimension `json:"dimensions"`
+	Blind      bool           `json:"blind"`
+	Suggestion *apiSuggestion `json:"suggestion"`
+	Neighbors  []apiNeighbor  `json:"neighbors"`
+}
+
+func (s *Server) apiNext(c *call) error {
+	card, err := s.Review.Next(c.ctx, c.who)
+	if err != nil {
+		return err
+	}
+	if card == nil {
+		c.w.WriteHeader(http.StatusNoContent)
+		return nil
+	}
+	book := c.who.Project.Codebook
+	reply := apiCard{Item: apiItem{ID: card.Item.Key, Text: card.Item.Text, Role: card.Item.Role}, Blind: card.Suggestion == nil}
+	for _, dim := range book.Dimensions {
+		d := apiDimension{Name: dim.Name, TickAll: dim.TickAll, Codes: []string{}}
+		for _, code := range dim.Allowed(card.Item.Role) {
+			d.Codes = append(d.Codes, code.Name)
+		}
+		reply.Dimensions = append(reply.Dimensions, d)
+	}
+	reply.Codes = reply.Dimensions[0].Codes
+	if sg := card.Suggestion; sg != nil {
+		reply.Suggestion = &apiSuggestion{Code: book.CodeName(sg.Code), Confidence: sg.Confidence, Source: sg.Source}
+		reply.Neighbors = []apiNeighbor{}
+		for _, n := range sg.Neighbors {
+			reply.Neighbors = append(reply.Neighbors, apiNeighbor{Text: n.Text, Code: book.CodeName(n.Code), Similarity: n.Similarity})
+		}
+	}
+	return c.json(http.StatusOK, reply)
+}
+
+func (s *Server) apiJudgment(c *call) error {
+	var req struct {
+		Item, Key, Replaces, Note, Indicator string
+		Action                               corpus.Action
+		// Code answers the first dimension; Codes answers any, by dimension.
+		Code  string
+		Codes map[string][]string
+	}
+	if err := c.decode(&req); err != nil {
+		return err
+	}
+	book := c.who.Project.Codebook
+	if req.Code != "" {
+		req.Codes = maps.Collect(maps.All(req.Codes))
+		req.Codes[book.First().Name] = append(req.Codes[book.First().Name], req.Code)
+	}
+	codes, err := book.Resolve(req.Codes)
+	if err != nil {
+		return err
+	}
+	err = s.Review.Save(c.ctx, c.who, review.Entry{Item: req.Item, Key: req.Key, Replaces: req.Replaces,
+		Action: cmp.Or(req.Action, corpus.Answered), Codes: codes, Note: req.Note, Indicator: req.Indicator})
+	if err != nil {
+		return err
+	}
+	return c.json(http.StatusOK, map[string]string{"item": req.Item, "key": req.Key})
+}

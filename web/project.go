@@ -1,0 +1,125 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"tercet/internal/corpus"
+	"tercet/internal/store"
+	"tercet/kb"
+	"tercet/templates"
+)
+
+func (s *Server) projectRoutes() {
+	s.get("/", SignedIn, s.listProjects)
+	s.upload("/projects", SignedIn, formLimit, s.createProject)
+	s.post("/projects/take", Admins, s.takeProject)
+	s.get(pages, Members, s.overview)
+	s.get(pages+"/events", Members, s.events)
+	s.get(pages+"/codes.css", Members, codeColours)
+	s.get(pages+"/log", Leads, s.showLog)
+	s.post(pages+"/jobs/{job}/pause", Leads, func(c *call) error {
+		return c.after(s.Jobs.Pause(c.ctx, c.who.Project.ID, id[store.JobID](c, "job")))
+	})
+	s.post(pages+"/jobs/{job}/resume", Leads, func(c *call) error {
+		return c.after(s.Jobs.Resume(c.ctx, c.who.Project.ID, id[store.JobID](c, "job")))
+	})
+}
+
+// after goes back to the form's page, unless there was an error.
+func (c *call) after(err error) error {
+	if err != nil {
+		return err
+	}
+	return c.redirect(c.back())
+}
+
+func (s *Server) listProjects(c *call) error {
+	mine, err := s.Accounts.Projects(c.ctx, c.caller.User)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.Projects(c.page(), mine))
+}
+
+func (s *Server) createProject(c *call) error {
+	mine, err := s.Accounts.Projects(c.ctx, c.caller.User)
+	if err != nil {
+		return err
+	}
+	if !mine.MayCreate {
+		return corpus.Errorf(corpus.Forbidden, "only administrators and leads can create a project")
+	}
+	book, err := chosenCodebook(c)
+	if err != nil {
+		return err
+	}
+	p, err := s.Projects.Create(c.ctx, c.caller.User, c.field("name"), book)
+	if err != nil {
+		return err
+	}
+	return c.redirect(templates.ProjectURL(p.Name))
+}
+
+func chosenCodebook(c *call) (*corpus.Codebook, error) {
+	if name := c.field("codebook"); name != "file" {
+		return kb.Load(name)
+	}
+	file, _, err := c.r.FormFile("file")
+	if err != nil {
+		return nil, corpus.Errorf(corpus.Invalid, "choose the codebook's file, of at most %d MB", kb.MaxFileSize>>20)
+	}
+	book, err := kb.Parse(file)
+	return book, errors.Join(err, file.Close())
+}
+
+func (s *Server) takeProject(c *call) error {
+	if err := s.Accounts.TakeLead(c.ctx, c.caller.User, c.field("name")); err != nil {
+		return err
+	}
+	return c.redirect(templates.ProjectURL(c.field("name")))
+}
+
+func (s *Server) overview(c *call) (err error) {
+	if c.who.Access == corpus.Coder {
+		return c.redirect(c.url("/desk"))
+	}
+	var v templates.OverviewData
+	if v.Size, err = s.Projects.Size(c.ctx, c.who.Project.ID); err != nil {
+		return err
+	}
+	if v.Progress, err = s.Review.Progress(c.ctx, c.who.Project); err != nil {
+		return err
+	}
+	if v.Jobs, err = s.Jobs.Active(c.ctx, c.who.Project.ID); err != nil {
+		return err
+	}
+	if v.Recoding, err = s.Review.RecodingOffers(c.ctx, c.who.Project.ID); err != nil {
+		return err
+	}
+	return c.render(templates.Overview(c.page(), v))
+}
+
+// codeColours gives each code's class its colour, since the content security policy allows no inline styles.
+func codeColours(c *call) error {
+	var css strings.Builder
+	book := c.who.Project.Codebook
+	for _, dim := range append([]corpus.Dimension{{Codes: book.Retired}}, book.Dimensions...) {
+		for _, code := range dim.Codes {
+			fmt.Fprintf(&css, ".%s{--code:%s}\n", templates.CodeClass(code.ID), code.Colour)
+		}
+	}
+	c.w.Header().Set("Cache-Control", "private, max-age=86400") // the address holds the version
+	c.send(http.StatusOK, "text/css; charset=utf-8", []byte(css.String()))
+	return nil
+}
+
+func (s *Server) showLog(c *call) error {
+	entries, err := s.Projects.Log(c.ctx, c.who.Project.ID)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.Log(c.page(), entries))
+}
