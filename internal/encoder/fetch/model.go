@@ -75,11 +75,14 @@ func (m Model) fromHub(ctx context.Context, file string) (string, error) {
 	}
 	revision := cmp.Or(commitHash.FindString(strings.TrimSpace(string(pinned))), "main")
 	path, absent := filepath.Join(repo, "snapshots", revision, file), filepath.Join(repo, ".no_exist", revision, file)
-	if isFile(path) {
-		return path, nil
-	}
-	if isFile(absent) {
-		return "", ErrNoFile
+	// Files from a mirror that names no commit lie under "main", whatever has been pinned since.
+	for _, known := range []string{revision, "main"} {
+		if cached := filepath.Join(repo, "snapshots", known, file); isFile(cached) {
+			return cached, nil
+		}
+		if isFile(filepath.Join(repo, ".no_exist", known, file)) {
+			return "", ErrNoFile
+		}
 	}
 
 	endpoint := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")

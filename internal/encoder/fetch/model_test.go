@@ -111,6 +111,19 @@ func TestHubFilesAreFetchedOnceAtOneCommit(t *testing.T) {
 	}
 }
 
+func TestMirrorsFilesStayCachedWhenAnotherClientPinsACommit(t *testing.T) {
+	home, calls := mockHub(t, func(w http.ResponseWriter, _ *http.Request) { send(t, w, "weights") })
+	for range 2 {
+		path, err := Model{Name: "a/b"}.File(t.Context(), "model.onnx")
+		check(t, err)
+		wantContent(t, path, "weights")
+		check(t, save(filepath.Join(home, "hub", "models--a--b", "refs", "main"), strings.NewReader(commit), ""))
+	}
+	if calls.Load() != 1 {
+		t.Errorf("%d requests", calls.Load())
+	}
+}
+
 func TestFailedDownloadsNameTheCauseAndLeaveNothing(t *testing.T) {
 	defer func(limit time.Duration) { silenceLimit = limit }(silenceLimit)
 	for cause, handler := range map[string]http.HandlerFunc{

@@ -1,6 +1,9 @@
 // Package tokenizer turns text into a model's token ids, as Hugging Face's tokenizers library does.
 // It reads tokenizer.json for WordPiece (BERT), Unigram (XLM-R, DeBERTa-v3) and byte-level BPE
 // (RoBERTa, GPT-2), and refuses any step that it does not implement.
+//
+// Character classes are Go's. Hugging Face's BERT steps use older Unicode tables, so the two differ
+// on a few hundred recently added accents and punctuation marks, mostly of rare scripts.
 package tokenizer
 
 import (
