@@ -59,8 +59,7 @@ func (d *dialect) weigh(head string) {
 	at := findHeader(top, fieldOf)
 	header := top[at].cells
 	d.fields = countFields(header, fieldOf)
-	// A line of speech may be the one word "Question" too, but hardly a file's first line.
-	d.namesText = findColumn(header, fieldText) >= 0 && (d.fields > 1 || at == 0 && !strings.ContainsAny(header[0], ":."))
+	d.namesText = findColumn(header, fieldText) >= 0
 	d.spaced = d.separator != '\t' && len(header) > 1 &&
 		!slices.ContainsFunc(header[1:], func(c string) bool { return c != "" && c[0] != ' ' }) && filled(header[1:]) > 0
 	if len(header) > 1 {

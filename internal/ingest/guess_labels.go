@@ -3,6 +3,7 @@ package ingest
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tercet/internal/corpus"
@@ -100,8 +101,7 @@ func (g *guesser) holdsCodes(values []string) bool {
 // that is_reply and is_pinned are not taken for the coders "reply" and "pinned".
 func (g *guesser) tickColumns() []CoderColumn {
 	var columns []CoderColumn
-	for _, i := range g.all(func(_ string, values []string) bool { return len(values) == 0 || mostly(values, isTick) }) {
-		header := g.header[i]
+	for i, header := range g.free {
 		m := codeThenCoder.FindStringSubmatch(header)
 		if m == nil || header == unnamed(i) || coderOf(header) != "" {
 			continue
@@ -110,7 +110,11 @@ func (g *guesser) tickColumns() []CoderColumn {
 		if cut := strings.IndexAny(header, "_.:"); cut > 0 && !namesCoder(coder) && namesCoder(header[:cut]) {
 			coder, code = header[:cut], strings.TrimSpace(header[cut+1:])
 		}
-		columns = append(columns, CoderColumn{Column: header, Coder: coder, Code: code, Machine: machineName.MatchString(coder)})
+		// What is clearly a coder's column is taken despite stray values, which reading then reports.
+		values := slices.DeleteFunc(g.values(i), isNoTick)
+		if len(values) == 0 || mostly(values, isTick) || namesCoder(coder) && slices.ContainsFunc(values, isTick) {
+			columns = append(columns, CoderColumn{Column: header, Coder: coder, Code: code, Machine: machineName.MatchString(coder)})
+		}
 	}
 	codersOf, codesOf := map[string]int{}, map[string]int{}
 	for _, c := range columns {
@@ -132,13 +136,17 @@ func namesCoder(name string) bool { return coderOf(name) != "" || machineName.Ma
 // parseTick reads a cell that says whether a code applies.
 func parseTick(cell string) (ticked, ok bool) {
 	switch strings.ToLower(strings.TrimSpace(cell)) {
-	case "1", "1.0", "1,0", "true", "yes", "y", "x":
+	case "true", "yes", "y", "x":
 		return true, true
-	case "0", "0.0", "0,0", "false", "no", "n":
+	case "false", "no", "n":
 		return false, true
 	}
-	return false, false
+	v, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	return v == 1, err == nil && (v == 0 || v == 1)
 }
+
+// isNoTick reports whether a cell is a blank as R and pandas write one. Among ticks it cannot be a code's name.
+func isNoTick(cell string) bool { return cell == "NA" || cell == "NaN" }
 
 func isTick(cell string) bool {
 	_, ok := parseTick(cell)

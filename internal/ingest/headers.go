@@ -84,9 +84,9 @@ func squashAll(words string) []string {
 
 func isOneOf(header, words string) bool { return slices.Contains(squashAll(words), squash(header)) }
 
-// fieldOf tells what a cell would mean as a header. "S" is no evidence of one: it is far more often a student.
+// fieldOf tells what a cell would mean as a header. "S" is far more often a student, and "Who?" speech.
 func fieldOf(cell string) field {
-	if name := squash(cell); name != "s" {
+	if name := squash(cell); name != "s" && strings.TrimRight(cell, ".?!") == cell {
 		return fieldByName[name]
 	}
 	return fieldNone

@@ -64,7 +64,7 @@ func walkJSON(src source, each func(*walker) error) (err error) {
 		case '[':
 			err = w.elements(func() error { return each(w) })
 		case 0: // the end, or an error
-			if _, err = w.ReadToken(); err == io.EOF {
+			if _, err = w.ReadToken(); errors.Is(err, io.EOF) {
 				return nil
 			}
 		default:

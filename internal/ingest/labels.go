@@ -89,7 +89,7 @@ func (p *pass) addJudgments(rec *Record, r row, own label) error {
 	}
 	for i, c := range p.m.Columns.Coders {
 		value := cell(r, p.at.coders[i])
-		if value == "" {
+		if value == "" || c.Code != "" && isNoTick(value) {
 			continue
 		}
 		a := answer{who: c.Coder, machine: c.Machine, dimension: c.Dimension, choices: []string{value}}

@@ -79,7 +79,7 @@ func TestAColumnPerCoderComesInAsJudgments(t *testing.T) {
 }
 
 func TestTickColumnsProposeADimension(t *testing.T) {
-	f := openText(t, "a.csv", "text,praise_ana,praise_ben,off_topic_ana,off_topic_ben\nA,1,1.0,0,\n")
+	f := openText(t, "a.csv", "text,praise_ana,praise_ben,off_topic_ana,off_topic_ben\nA,1,1.0,0e0,NA\n")
 	v := preview(t, f, codebook(t, "iam"), nil)
 	refuses(t, v.Err(), `"praise"`, `"off_topic"`)
 	book := codebook(t, "iam", v.Proposed...)
@@ -89,6 +89,7 @@ func TestTickColumnsProposeADimension(t *testing.T) {
 
 	listed, _ := readAll(t, openText(t, "a.csv", "text,Coder 1,Coder 2\nA,praise|off_topic,off_topic\n"), book, nil)
 	equal(t, each(listed, answers), "Coder 1 praise, Coder 1 off_topic, Coder 2 not praise, Coder 2 off_topic")
+	refuses(t, failure(t, "a.csv", "text,praise_h1,praise_h2\nA,1,1\nB,0,maybe\n", book, nil), "line 3", `"maybe" under "praise_h2"`)
 	refuses(t, failure(t, "a.csv", "text,Share_h1,Share_h2,Explore_h1,Explore_h2\nA,1,1,1,0\n", book, nil), "line 2", "several codes from h1")
 }
 

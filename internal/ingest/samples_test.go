@@ -111,12 +111,34 @@ func TestTalkMovesWorkbooksLoadUnedited(t *testing.T) {
 			if e := examples[i]; e.Label != 0 && !book.Code(e.Label).Allows(e.Role) {
 				t.Errorf("%s is a %s example of %s", e.Key, e.Role, e.Reference)
 			}
-			if r.Role == examples[i].Role {
+			if examples[i].Label != 0 && r.Role == examples[i].Role {
 				sameRole++
 			}
 		}
 	}
+	t.Logf("%d of %d labelled utterances were guessed in the role that they were coded for", sameRole, labelled)
 	if total != 6324 || labelled != 6316 || sameRole < 6300 {
-		t.Errorf("%d items, %d labelled, %d guessed in the role that they were coded for", total, labelled, sameRole)
+		t.Errorf("%d items, %d labelled, %d in the right role", total, labelled, sameRole)
+	}
+}
+
+func TestTalkMovesRolesAreGuessedWithoutTheRoleColumn(t *testing.T) {
+	for _, name := range []string{"train.csv", "dev.csv"} {
+		f := openPath(t, name, testenv.Shared(t, "talkmoves", name))
+		right, unknown := 0, 0
+		report, err := f.Read(nil, &Mapping{Columns: &Columns{Text: "text", Speaker: "speaker", Group: "lesson"}}, func(r Record) error {
+			switch r.Role {
+			case corpus.Role(r.Columns["role"]):
+				right++
+			case corpus.RoleUnknown:
+				unknown++
+			}
+			return nil
+		})
+		check(t, err)
+		t.Logf("%s: of %d utterances, %d right, %d unknown, %d wrong", name, report.Items, right, unknown, report.Items-right-unknown)
+		if right*100 < report.Items*98 {
+			t.Errorf("%s: under 98%% of roles are right", name)
+		}
 	}
 }

@@ -90,6 +90,11 @@ func findHeader(top []row, recognise func(string) field) int {
 			best, most = i, n
 		}
 	}
+	if best < 0 && usualFilled == 1 { // in a table of one column, a title is as wide as the header
+		best = slices.IndexFunc(candidates[:min(len(candidates), 4)], func(r row) bool {
+			return slices.ContainsFunc(r.cells, func(cell string) bool { return recognise(cell) == fieldText })
+		})
+	}
 	if best >= 0 {
 		return best
 	}

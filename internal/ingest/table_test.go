@@ -103,6 +103,10 @@ func TestTableWithoutHeaderLosesNoRow(t *testing.T) {
 	equal(t, each(got, said), "T: How many did you get there?", "S: I got twelve of them.", "T: And how do you know?")
 }
 
+func TestTableOfOneColumn(t *testing.T) {
+	equal(t, each(items(t, "a.csv", "Exit tickets\n\nText\nWho?\n\"Kai: yes, me\"\n"), text), "Who?", "Kai: yes, me")
+}
+
 func TestTimesInTables(t *testing.T) {
 	equal(t, each(items(t, "a.csv", "start,end,text\n1:02.5,0:01:04,Hi\n"), span), "1m2.5s-1m4s")
 	equal(t, each(items(t, "a.tsv", "start\tend\ttext\n0\t1500\tHi\n"), span), "0s-1.5s")
@@ -156,7 +160,7 @@ func TestReadTable(t *testing.T) {
 
 func TestCallbackErrorComesBackAsItIs(t *testing.T) {
 	stop := errors.New("stop")
-	if _, err := openText(t, "a.jsonl", `{"text":"Hi"}`).Read(nil, nil, func(Record) error { return stop }); err != stop {
+	if _, err := openText(t, "a.jsonl", `{"text":"Hi"}`).Read(nil, nil, func(Record) error { return stop }); !errors.Is(err, stop) || err.Error() != "stop" {
 		t.Errorf("got %v", err)
 	}
 }

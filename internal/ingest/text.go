@@ -46,10 +46,10 @@ func readText(src source) (content, error) {
 	savedAsTable := extension == ".csv" || extension == ".tsv"
 	lines := splitLines(head)
 	switch {
-	case d.namesText, d.regular && savedAsTable:
+	case d.namesText && d.fields > 1, savedAsTable && (d.namesText || d.regular): // "Transcript" alone may be a title
 	case hasCues(lines), hasSpeakers(lines):
 		return readTranscriptFile(src)
-	case !savedAsTable && (!d.regular || d.spaced): // prose may have a comma in every line
+	case !savedAsTable && (!d.regular || d.spaced && !d.namesText): // prose may have a comma in every line
 		return readTranscriptFile(src)
 	}
 	return readDelimited(src, d), nil

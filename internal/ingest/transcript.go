@@ -218,9 +218,10 @@ func namesIn(lines []string) map[string]bool {
 			uses[u.speaker]++
 		}
 	}
+	allLowerCase := len(uses) > 1 && !slices.ContainsFunc(slices.Collect(maps.Keys(uses)), isCapitalised)
 	names := map[string]bool{}
 	for name, n := range uses {
-		if words := len(strings.Fields(name)); isCapitalised(name) || words <= 3 && n > 1 || words <= 2 && namesRole(name) {
+		if words := len(strings.Fields(name)); isCapitalised(name) || words <= 3 && n > 1 || words <= 2 && (allLowerCase || namesRole(name)) {
 			names[name] = true
 		}
 	}

@@ -22,9 +22,10 @@ var transcripts = map[string]struct {
 		[]string{"4s-0s Speaker 1: We stop at 10:30\n\nReady?", "1h0m9s-0s Kai: 3:15"}},
 	"prefixes": {"Lesson: Fractions\nDate: 4 May\n\n[00:05] T: Look, here\nis the rule: halve it.\nKai (0:09): See https://example.org\n00:12\ns2:4\n",
 		[]string{"5s-0s T: Look, here is the rule: halve it.", "9s-0s Kai: See https://example.org", "12s-0s s2: 4"}},
-	"a comma in every line": {"T: Well, what is it?\nS: Six, I think.\n", []string{"0s-0s T: Well, what is it?", "0s-0s S: Six, I think."}},
-	"Chinese":               {"老师：还剩几个？\n小明：三个。\n", []string{"0s-0s 老师: 还剩几个？", "0s-0s 小明: 三个。"}},
-	"no speakers":           {"Well, what is it?\n\nSix, I think.\n", []string{"0s-0s : Well, what is it?", "0s-0s : Six, I think."}},
+	"a comma in every line":          {"T: Well, what is it?\nS: Six, I think.\n", []string{"0s-0s T: Well, what is it?", "0s-0s S: Six, I think."}},
+	"a title that could be a header": {"Transcript\n\nkai: Well, six.\nnoor: Ten.\n", []string{"0s-0s kai: Well, six.", "0s-0s noor: Ten."}},
+	"Chinese":                        {"老师：还剩几个？\n小明：三个。\n", []string{"0s-0s 老师: 还剩几个？", "0s-0s 小明: 三个。"}},
+	"no speakers":                    {"Well, what is it?\n\nSix, I think.\n", []string{"0s-0s : Well, what is it?", "0s-0s : Six, I think."}},
 	"WhisperX": {`{"segments":[{"start":0.5,"end":2,"text":" Hi.","speaker":"SPEAKER_00","words":[{"word":"Hi."}]}],"word_segments":[{"word":"Hi."},{"word":"x"}]}`,
 		[]string{"500ms-2s SPEAKER_00: Hi."}},
 }

@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"tercet/internal/corpus"
 )
 
 // openZip reads whatever is packed as a zip: a workbook, a Word document, or many files.
@@ -85,7 +87,14 @@ func openMember(member *zip.File, group string, b *budget) ([]*File, error) {
 	if member.Flags&encrypted != 0 {
 		return nil, invalid("the zip has a password; unpack it and add its files")
 	}
-	files, err := openSource(source{name: member.Name, size: int64(member.UncompressedSize64), open: member.Open, budget: b}, group)
+	open := func() (io.ReadCloser, error) {
+		r, err := member.Open()
+		if err != nil {
+			return nil, damaged(err)
+		}
+		return r, nil
+	}
+	files, err := openSource(source{name: member.Name, size: int64(member.UncompressedSize64), open: open, budget: b}, group)
 	return files, explainUnpacking(err)
 }
 
@@ -114,8 +123,11 @@ func damaged(err error) error {
 
 // explainUnpacking words the errors of reading a zip's member for users.
 func explainUnpacking(err error) error {
+	if corpus.KindOf(err) != corpus.Internal {
+		return err
+	}
 	_, corrupt := errors.AsType[flate.CorruptInputError](err)
-	if corrupt || err == io.ErrUnexpectedEOF || errors.Is(err, zip.ErrChecksum) || errors.Is(err, zip.ErrFormat) || errors.Is(err, zip.ErrAlgorithm) {
+	if corrupt || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, zip.ErrChecksum) || errors.Is(err, zip.ErrFormat) {
 		return damaged(err)
 	}
 	return err
