@@ -31,3 +31,9 @@ func (tx *Tx) PutSuggestion(p corpus.Project, s corpus.Suggestion) error {
 	return tx.exec(`INSERT OR REPLACE INTO suggestion_details (item_id, distribution, opinions, neighbors, trail) VALUES (?, ?, ?, ?, ?)`,
 		s.Item, asJSON{s.Distribution}, asJSON{s.Opinions}, asJSON{s.Neighbors}, asJSON{s.Trail})
 }
+
+// PutOpinion stores what an outside source said of an item. From is zero unless it came in a file.
+func (tx *Tx) PutOpinion(p corpus.Project, from ImportID, item corpus.ItemID, o corpus.Opinion) error {
+	return tx.exec(`INSERT OR REPLACE INTO opinions (item_id, source, import_id, candidates, rationale, codebook)
+		VALUES (?, ?, nullif(?, 0), ?, ?, ?)`, item, o.Source, from, asJSON{o.Candidates}, o.Rationale, p.Codebook.Version)
+}

@@ -109,3 +109,15 @@ CREATE TABLE examples (
 ) STRICT;
 CREATE INDEX examples_by_set ON examples (set_id);
 CREATE INDEX examples_by_item ON examples (item_id) WHERE item_id IS NOT NULL;
+
+-- What outside sources, LLMs and imported files, said of each item.
+CREATE TABLE opinions (
+    item_id    INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
+    source     TEXT NOT NULL,
+    import_id  INTEGER REFERENCES imports ON DELETE CASCADE, -- unless it is an LLM that Tercet called
+    candidates TEXT NOT NULL,
+    rationale  TEXT NOT NULL,
+    codebook   INTEGER NOT NULL,
+    PRIMARY KEY (item_id, source)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX opinions_by_import ON opinions (import_id) WHERE import_id IS NOT NULL;

@@ -98,7 +98,20 @@ func (s *Study) Code(name string) corpus.CodeID {
 // AddLesson imports n made-up turns as one group, a teacher's and a student's by turns.
 func (s *Study) AddLesson(name string, n int) []corpus.Item {
 	s.T.Helper()
-	items := make([]corpus.Item, n)
+	turns := make([]corpus.Turn, n)
+	for i := range turns {
+		turns[i] = corpus.Turn{Speaker: "T", Role: corpus.RoleTeacher, Text: fmt.Sprintf("What comes after %d in %s?", i, name)}
+		if i%2 == 1 {
+			turns[i] = corpus.Turn{Speaker: "S", Role: corpus.RoleStudent, Text: fmt.Sprintf("In %s it is %d.", name, i)}
+		}
+	}
+	return s.AddTurns(name, turns...)
+}
+
+// AddTurns imports turns as one group.
+func (s *Study) AddTurns(name string, turns ...corpus.Turn) []corpus.Item {
+	s.T.Helper()
+	items := make([]corpus.Item, len(turns))
 	s.Must(s.DB.Write(s.T.Context(), func(tx *store.Tx) error {
 		project := s.Lead.Project.ID
 		from, err := tx.BeginImport(project, name)
@@ -106,12 +119,8 @@ func (s *Study) AddLesson(name string, n int) []corpus.Item {
 			return err
 		}
 		group, err := tx.PutGroup(project, name, true)
-		for i := 0; i < n && err == nil; i++ {
-			turn := corpus.Turn{Speaker: "T", Role: corpus.RoleTeacher, Text: fmt.Sprintf("What comes after %d in %s?", i, name)}
-			if i%2 == 1 {
-				turn = corpus.Turn{Speaker: "S", Role: corpus.RoleStudent, Text: fmt.Sprintf("In %s it is %d.", name, i)}
-			}
-			items[i] = corpus.Item{Turn: turn, Key: fmt.Sprintf("%s:%d", name, i+1), Group: name, GroupID: group, Position: float64(i + 1)}
+		for i := 0; i < len(turns) && err == nil; i++ {
+			items[i] = corpus.Item{Turn: turns[i], Key: fmt.Sprintf("%s:%d", name, i+1), Group: name, GroupID: group, Position: float64(i + 1)}
 			items[i].ID, err = tx.AddItem(project, from, items[i])
 		}
 		if err != nil {
