@@ -1,0 +1,45 @@
+package main
+
+import (
+	"os"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"tercet/internal/encoder/encodertest"
+	"tercet/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tercet": main}) }
+
+// TestScripts runs testdata/*.txtar. A script that starts with "need model" or "need shared" gets the sentence
+// encoder, or the reference data in $SHARED.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("TERCET_DATA", env.WorkDir+"/data")
+			// The model and the runtime stay where the user's cache has them.
+			for _, name := range []string{"HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_ENDPOINT", "TERCET_CACHE", "TERCET_ONNXRUNTIME"} {
+				env.Setenv(name, os.Getenv(name))
+			}
+			env.Values["t"] = env.T()
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"need": func(ts *testscript.TestScript, _ bool, args []string) {
+				t := ts.Value("t").(testing.TB)
+				for _, what := range args {
+					switch what {
+					case "model":
+						encodertest.Open(t)
+					case "shared":
+						ts.Setenv("SHARED", testenv.Shared(t))
+					default:
+						ts.Fatalf("cannot need %q", what)
+					}
+				}
+			},
+		},
+	})
+}
