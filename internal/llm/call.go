@@ -2,7 +2,6 @@ package llm
 
 import (
 	"context"
-	"math"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -53,8 +52,7 @@ func (c *Client) request(d dialect, p prompt) openai.ChatCompletionRequest {
 		req.MaxCompletionTokens = c.outputLimit(d, p)
 	}
 	if !d.noTemperature {
-		// go-openai leaves a zero out, and servers then use 1.
-		req.Temperature = math.SmallestNonzeroFloat32
+		req.Temperature = zeroStandIn
 	}
 	if !d.noSeed {
 		req.Seed = new(1)

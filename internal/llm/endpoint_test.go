@@ -130,6 +130,16 @@ func TestFirstRequestSuitsTheServer(t *testing.T) {
 	}
 }
 
+func TestTemperatureIsExactlyZero(t *testing.T) {
+	server := llmtest.New(t, llmtest.FirstAllowed)
+	lines := talk(1)
+	lines[0].Text = `"temperature":-1`
+	newProject(lines).finish(t, server.Endpoint())
+	if call := server.Calls()[0]; call.Params["temperature"] != 0.0 || call.Targets[0].Text != lines[0].Text {
+		t.Errorf("sent %v with %s", call.Params["temperature"], call.User)
+	}
+}
+
 func TestRefusedParametersAreDropped(t *testing.T) {
 	for _, c := range []struct {
 		param   string

@@ -85,7 +85,7 @@ func (c *Client) results(p prompt, reply Reply) []Result {
 		if measured := c.measured(reply.Odds[i+1], r.Opinion.Candidates[0].Code); measured != nil {
 			r.Opinion.Candidates = measured
 		}
-		r.Opinion.Rationale = clip(strings.TrimSpace(a.Rationale), rationaleTokens)
+		r.Opinion.Rationale = clip(strings.TrimSpace(strings.TrimPrefix(a.Rationale, rationaleSlot)), rationaleTokens)
 		if t.clipped {
 			r.Opinion.Rationale += " (The model was shown only the start of this long text.)"
 		}

@@ -3,6 +3,7 @@ package llm_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -50,6 +51,16 @@ func TestRepliesAreValidated(t *testing.T) {
 		if got := candidates(t, llmtest.Reply{Text: c[0]}); got != c[1] {
 			t.Errorf("%s: got %q, want %q", c[0], got, c[1])
 		}
+	}
+}
+
+func TestCopiedPlaceholderIsNoRationale(t *testing.T) {
+	server := llmtest.New(t, func(call llmtest.Call) llmtest.Reply {
+		format := call.System[strings.Index(call.System, `{"items"`):]
+		return llmtest.Reply{Text: strings.NewReplacer("<an allowed code>", "None", "<0 to 1>", "0.5").Replace(format)}
+	})
+	if r := try(t, client(t, server.Endpoint()), talk(1)).Results[0]; r.Problem != "" || r.Opinion.Rationale != "" {
+		t.Errorf("got %+v", r)
 	}
 }
 

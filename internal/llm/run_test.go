@@ -84,10 +84,13 @@ func TestPauseKeepsCallsInFlight(t *testing.T) {
 	e.PatienceSeconds = 10
 	p := newProject(talk(400))
 	got, err := client(t, e).Run(ctx, p.job(), p.save)
-	if !errors.Is(err, context.Canceled) || got.Labelled != timesAsked(server) || got.Labelled == 400 {
+	if !errors.Is(err, context.Canceled) || got.Calls != server.Stats().Calls || got.Labelled == 0 || got.Labelled == 400 {
 		t.Errorf("got %+v, %v, after asking about %d", got, err, timesAsked(server))
 	}
 	p.finish(t, e)
+	if got := timesAsked(server); got != 400 {
+		t.Errorf("400 items were asked about %d times", got)
+	}
 }
 
 func TestUnusableItemIsRetriedAloneAndGetsNoLabel(t *testing.T) {

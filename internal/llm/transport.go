@@ -51,6 +51,10 @@ type transport struct {
 // Do turns each kind of failed reply into a *refusal, since go-openai drops
 // Retry-After, cannot read Gemini's errors and takes any 200 for a success.
 func (t transport) Do(req *http.Request) (*http.Response, error) {
+	req, err := withZeroTemperature(req)
+	if err != nil {
+		return nil, err
+	}
 	resp, err := t.client.Do(req)
 	if err != nil {
 		return nil, err
@@ -70,6 +74,25 @@ func (t transport) Do(req *http.Request) (*http.Response, error) {
 		r.status = code
 	}
 	return nil, r
+}
+
+// zeroStandIn carries a temperature of 0 through go-openai, which leaves a zero out, so that servers use 1. The
+// usual trick of a tiny value will not do: llama.cpp divides by it, overflows, and then samples at random.
+const zeroStandIn = -1
+
+// withZeroTemperature puts a true zero in place of the stand-in. Text cannot match, as its quotes are escaped.
+func withZeroTemperature(req *http.Request) (*http.Request, error) {
+	body, err := io.ReadAll(req.Body)
+	if err != nil {
+		return nil, fmt.Errorf("read the request: %w", err)
+	}
+	body = bytes.Replace(body, fmt.Appendf(nil, `"temperature":%d`, zeroStandIn), []byte(`"temperature":0`), 1)
+	out, err := http.NewRequestWithContext(req.Context(), req.Method, req.URL.String(), bytes.NewReader(body))
+	if err != nil {
+		return nil, fmt.Errorf("build the request: %w", err)
+	}
+	out.Header = req.Header
+	return out, nil
 }
 
 // hide takes the key out of a server's words, also where only its ends are quoted.
