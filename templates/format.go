@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -65,6 +66,17 @@ func sentence(text string) string {
 
 // CodeClass is the CSS class that sets --code to a code's colour.
 func CodeClass(id corpus.CodeID) string { return fmt.Sprint("code-", id) }
+
+// CodeColours is the style sheet of those classes, since the content security policy allows no inline styles.
+func CodeColours(book *corpus.Codebook) string {
+	var css strings.Builder
+	for _, dim := range append([]corpus.Dimension{{Codes: book.Retired}}, book.Dimensions...) {
+		for _, code := range dim.Codes {
+			fmt.Fprintf(&css, ".%s{--code:%s}\n", CodeClass(code.ID), code.Colour)
+		}
+	}
+	return css.String()
+}
 
 // DimensionField is the name of the form field that holds the codes chosen in a dimension.
 func DimensionField(d corpus.Dimension) string { return fmt.Sprint("dimension-", d.ID) }

@@ -2,9 +2,7 @@ package web
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
-	"strings"
 
 	"tercet/internal/corpus"
 	"tercet/internal/store"
@@ -102,17 +100,9 @@ func (s *Server) overview(c *call) (err error) {
 	return c.render(templates.Overview(c.page(), v))
 }
 
-// codeColours gives each code's class its colour, since the content security policy allows no inline styles.
 func codeColours(c *call) error {
-	var css strings.Builder
-	book := c.who.Project.Codebook
-	for _, dim := range append([]corpus.Dimension{{Codes: book.Retired}}, book.Dimensions...) {
-		for _, code := range dim.Codes {
-			fmt.Fprintf(&css, ".%s{--code:%s}\n", templates.CodeClass(code.ID), code.Colour)
-		}
-	}
-	c.w.Header().Set("Cache-Control", "private, max-age=86400") // the address holds the version
-	c.send(http.StatusOK, "text/css; charset=utf-8", []byte(css.String()))
+	c.w.Header().Set("Cache-Control", "private, max-age=86400") // the address holds a checksum
+	c.send(http.StatusOK, "text/css; charset=utf-8", []byte(templates.CodeColours(c.who.Project.Codebook)))
 	return nil
 }
 

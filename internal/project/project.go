@@ -4,12 +4,14 @@ package project
 import (
 	"cmp"
 	"context"
-	"math/rand/v2"
 	"strings"
 
 	"tercet/internal/corpus"
 	"tercet/internal/store"
 )
+
+// seed is every new project's, so that anyone who imports the same files draws the same samples.
+const seed = 1
 
 // Service is the installation's projects.
 type Service struct {
@@ -32,7 +34,7 @@ func (s *Service) Create(ctx context.Context, creator corpus.User, name string, 
 		if _, err := tx.ProjectNamed(name); corpus.KindOf(err) != corpus.NotFound {
 			return cmp.Or(err, corpus.Errorf(corpus.Conflict, "there is a project named %q already", name))
 		}
-		p = corpus.Project{Name: name, Seed: rand.Uint64(), Codebook: book}
+		p = corpus.Project{Name: name, Seed: seed, Codebook: book}
 		if p.ID, err = tx.AddProject(p.Name, p.Seed); err != nil {
 			return err
 		}

@@ -77,7 +77,7 @@ dimensions:
             exclusion: If it sets several views against each other, it is Integrate.
       - name: Integrate
         key: "4"
-        aliases: [Integrating, Integration]
+        aliases: [Integrating, Integration, Negotiate]
         definition: The comment sorts out concepts, weighs or joins several ideas, or shows how the writer's understanding has changed and what follows from it.
         exclusions:
           - An argument from one piece of evidence is Explore.
