@@ -47,7 +47,7 @@ func level(share float64, n int) hash { return hash(max(share*float64(n)+0.01, 0
 
 // echo describes how line i takes up what others have just said, and gives the line that it is most like.
 func (r *reader) echo(i int, role hash) *tokens {
-	const compared = 4
+	const compared, clearEcho = 4, 1.2
 	t := r.line(i)
 	var best overlap
 	var own float64
@@ -61,7 +61,7 @@ func (r *reader) echo(i int, role hash) *tokens {
 		}
 		o := r.overlap(i, j)
 		if rank == 0 && !r.Written {
-			r.add(P.Struct, kindEchoBoth, role, r.relation(i, j), hash(min(i-j, 3)), level(o.given, 3), level(o.taken, 3))
+			r.add(structureValue, kindEchoBoth, role, r.relation(i, j), hash(min(i-j, 3)), level(o.given, 3), level(o.taken, 3))
 		}
 		// Of two like lines, the nearer is the likelier to be answered.
 		if bestLine < 0 || o.strength()-0.1*float64(i-j) > best.strength()-0.1*float64(i-bestLine) {
@@ -70,21 +70,25 @@ func (r *reader) echo(i int, role hash) *tokens {
 		rank++
 	}
 	// A made-up example has lines before it only where its code depends on them. Their mere presence must not count.
-	if bestLine < 0 || r.Written && best.strength() < P.Echo {
+	if bestLine < 0 || r.Written && best.strength() < clearEcho {
 		return nil
 	}
 	who := role.with(bit(r.role(bestLine) == r.role(i)))
 	distance, length := hash(min(i-bestLine, 4)), magnitude(len(t.words))
 	added := magnitude(int((1-best.given)*float64(len(t.words)) + 0.5))
-	r.add(P.Struct, kindEchoShare, who, level(best.given, 5), level(best.taken, 2))
-	r.add(P.Struct, kindEchoCosine, who, level(best.cosine, 10))
-	r.add(P.Struct, kindEchoRun, who, magnitude(best.run), added)
+	r.add(structureValue, kindEchoShare, who, level(best.given, 5), level(best.taken, 2))
+	r.add(structureValue, kindEchoCosine, who, level(best.cosine, 10))
+	r.add(structureValue, kindEchoRun, who, magnitude(best.run), added)
 	if !r.Written {
-		r.add(P.Struct, kindEchoShare, who, level(best.given, 4), distance, t.mark)
-		r.add(P.Struct, kindEchoShare, who, level(best.taken, 4), distance, length/2, 0)
-		r.add(P.Struct, kindEchoCosine, who, level(best.cosine, 6), distance, length/2)
-		r.add(P.Struct, kindEchoBest, who, hash(bestRank), level(best.strength(), 2), magnitude(len(r.line(bestLine).words))/2)
-		r.add(P.Struct, kindOwnEcho, who, level(own, 3), level(best.given, 3))
+		r.add(structureValue, kindEchoShare, who, level(best.given, 4), distance, t.mark)
+		r.add(structureValue, kindEchoShare, who, level(best.taken, 4), distance, length/2, 0)
+		r.add(structureValue, kindEchoCosine, who, level(best.cosine, 6), distance, length/2)
+		r.add(structureValue, kindEchoBest, who, hash(bestRank), level(best.strength(), 2), magnitude(len(r.line(bestLine).words))/2)
+		r.add(structureValue, kindOwnEcho, who, level(own, 3), level(best.given, 3))
+		for k, measure := range []float64{best.given, best.taken, max(best.cosine, 0)} {
+			r.add(measure*measureValue, kindEchoMeasure, who, hash(k))
+		}
+		r.uptake(i, bestLine, who)
 	}
 	if best.run == 0 || i-bestLine > 4 {
 		return nil
@@ -92,10 +96,38 @@ func (r *reader) echo(i int, role hash) *tokens {
 	return r.line(bestLine)
 }
 
+// uptake describes the content that line i takes from line j, telling what line j brought into the talk from what
+// was there before, and whether a line in between has already taken it up.
+func (r *reader) uptake(i, j int, who hash) {
+	t, source := r.line(i), r.line(j)
+	var shared, fresh int
+	for _, stem := range t.stems {
+		if !slices.Contains(source.stems, stem) {
+			continue
+		}
+		shared++
+		known := false
+		for k := max(i-lookBack, 0); k < j && !known; k++ {
+			known = r.role(k) == r.role(i) && slices.Contains(r.line(k).stems, stem)
+		}
+		fresh += int(bit(!known))
+	}
+	var answered float64
+	for k := j + 1; k < i; k++ {
+		answered = max(answered, share(source.words, r.line(k).words))
+	}
+	given, taken, distance := share(t.stems, source.stems), share(source.stems, t.stems), hash(min(i-j, 3))
+	r.add(structureValue, kindUptake, who, 0, magnitude(shared), magnitude(fresh), distance)
+	r.add(structureValue, kindUptake, who, 1, level(given, 3), level(taken, 3), magnitude(len(t.stems)-shared)/2)
+	r.add(structureValue, kindUptake, who, 2, level(answered, 2), distance, level(taken, 2))
+	r.add(structureValue, kindUptake, who, 3, t.mark, source.mark, bit(slices.Equal(t.words, source.words)), level(given, 1))
+	r.add(structureValue, kindUptake, who, 4, bit(at(t.words, 0) == at(source.words, 0)), bit(at(t.words, -1) == at(source.words, -1)), level(given, 2))
+}
+
 // echoWording tells the words that a line repeats from those that it adds: repeating "the" says little,
 // and adding "okay" adds little.
 func (r *reader) echoWording(t, echoed *tokens, role hash) {
-	value := P.EchoWord * damped(len(t.words))
+	value := echoWordValue * damped(len(t.words))
 	mostly := bit(share(t.words, echoed.words) >= 0.5)
 	pattern := role
 	for k, w := range t.words {
@@ -107,5 +139,5 @@ func (r *reader) echoWording(t, echoed *tokens, role hash) {
 			pattern = pattern.with(bit(repeated))
 		}
 	}
-	r.add(P.Struct, kindEchoPattern, pattern)
+	r.add(structureValue, kindEchoPattern, pattern)
 }

@@ -19,11 +19,23 @@ const nameBits, valueUnit = 24, 128
 func (f feature) name() uint32   { return uint32(f >> 8) }
 func (f feature) value() float32 { return float32(f&0xff) / valueUnit }
 
+// The value of a feature sets how quickly it is learnt. These were chosen on held-out lessons, as were the recipes.
+const (
+	structureValue = 0.5
+	measureValue   = 0.8
+	wordValue      = 1.4
+	edgeValue      = 0.5
+	echoWordValue  = 0.7
+	nearValue      = 0.3
+	writtenValue   = 1.9
+)
+
 // The kinds of feature. Each is hashed with its parts.
 const (
 	kindRole hash = iota + 1
 	kindWritten
 	kindGram
+	kindName
 	kindOpening
 	kindEnding
 	kindShape
@@ -42,6 +54,8 @@ const (
 	kindEchoNew
 	kindEchoPattern
 	kindOwnEcho
+	kindEchoMeasure
+	kindUptake
 )
 
 // reader makes the features of a passage's lines.
@@ -80,11 +94,11 @@ func (r *reader) features(i int) (all []feature, structural int) {
 	r.out = r.out[:0]
 	role, t := hashText(string(r.role(i))), r.line(i)
 	r.add(1, kindRole, role)
-	r.add(P.Struct, kindForm, role, magnitude(len(t.words)), t.mark)
+	r.add(structureValue, kindForm, role, magnitude(len(t.words)), t.mark)
 	echoed := r.echo(i, role)
 	if r.Written {
 		// This takes up the made-up examples' even spread over the codes, which real talk does not share.
-		r.add(P.Written, kindWritten)
+		r.add(writtenValue, kindWritten)
 	} else {
 		r.turnTaking(i, role)
 	}
@@ -109,25 +123,31 @@ func magnitude(n int) hash {
 }
 
 // damped is the value of each of n features in a bag, so that long lines do not outweigh everything else.
-func damped(n int) float64 { return math.Pow(float64(max(n, 1)), -P.Damp) }
+func damped(n int) float64 { return math.Pow(float64(max(n, 1)), -0.4) }
 
 func (r *reader) wording(t *tokens) {
-	value := P.Word * damped(len(t.all))
+	value := wordValue * damped(len(t.all))
 	for k, a := range t.all {
 		r.add(value, kindGram, a)
 		r.add(value, kindGram, a, at(t.all, k+1))
 		if k+1 < len(t.all) {
 			r.add(value, kindGram, a, t.all[k+1], at(t.all, k+2))
 		}
+		if k > 0 && t.shapes[k] == shapeCapitalised { // a name, most likely, and which one does not matter
+			r.add(value, kindName)
+			r.add(value, kindName, t.all[k-1], 0)
+			r.add(value, kindName, 0, at(t.all, k+1))
+			r.add(value, kindName, t.all[k-1], at(t.all, k+1), 0)
+		}
 	}
 	w := t.all
-	r.add(P.Edge, kindOpening, at(w, 0))
-	r.add(P.Edge, kindOpening, at(w, 0), at(w, 1))
-	r.add(P.Edge, kindOpening, at(w, 0), at(w, 1), at(w, 2))
-	r.add(P.Edge, kindEnding, at(w, 0), t.mark, 0)
-	r.add(P.Edge, kindEnding, at(t.words, -1), t.mark)
-	r.add(P.Edge, kindShape, at(t.shapes, 0), at(t.shapes, 1), at(t.shapes, 2), at(t.shapes, 3))
-	r.add(P.Edge, kindShape, at(t.shapes, -3), at(t.shapes, -2), at(t.shapes, -1))
+	r.add(edgeValue, kindOpening, at(w, 0))
+	r.add(edgeValue, kindOpening, at(w, 0), at(w, 1))
+	r.add(edgeValue, kindOpening, at(w, 0), at(w, 1), at(w, 2))
+	r.add(edgeValue, kindEnding, at(w, 0), t.mark, 0)
+	r.add(edgeValue, kindEnding, at(t.words, -1), t.mark)
+	r.add(edgeValue, kindShape, at(t.shapes, 0), at(t.shapes, 1), at(t.shapes, 2), at(t.shapes, 3))
+	r.add(edgeValue, kindShape, at(t.shapes, -3), at(t.shapes, -2), at(t.shapes, -1))
 }
 
 // relation says who speaks line j, seen from line i: their role, and whether it is the same person.
@@ -149,10 +169,10 @@ func bit(b bool) hash {
 func (r *reader) turnTaking(i int, role hash) {
 	t := r.line(i)
 	near := func(d int) hash { return r.relation(i, i+d) }
-	r.add(P.Struct, kindSpeakers, role, near(-1), near(1), t.mark)
-	r.add(P.Struct, kindSpeakers, role, near(-1), near(-2), near(-3), 1)
-	r.add(P.Struct, kindSpeakers, role, near(1), near(2), near(3), t.mark, 2)
-	r.add(P.Struct, kindSpeakers, role, near(-1), magnitude(len(t.words)))
+	r.add(structureValue, kindSpeakers, role, near(-1), near(1), t.mark)
+	r.add(structureValue, kindSpeakers, role, near(-1), near(-2), near(-3), 1)
+	r.add(structureValue, kindSpeakers, role, near(1), near(2), near(3), t.mark, 2)
+	r.add(structureValue, kindSpeakers, role, near(-1), magnitude(len(t.words)))
 	var peers, otherRole, sinceOtherRole, named hash
 	for j := max(i-lookBack, 0); j < min(i+lookAhead+1, len(r.Lines)); j++ {
 		if j == i {
@@ -160,7 +180,7 @@ func (r *reader) turnTaking(i int, role hash) {
 		}
 		n, d := r.line(j), j-i
 		if d >= -2 && d <= 2 {
-			r.add(P.Struct, kindNearForm, role, hash(d), near(d), n.mark, magnitude(len(n.words))/2)
+			r.add(structureValue, kindNearForm, role, hash(d), near(d), n.mark, magnitude(len(n.words))/2)
 		}
 		if r.role(j) != r.role(i) {
 			otherRole++
@@ -174,9 +194,9 @@ func (r *reader) turnTaking(i int, role hash) {
 			named |= 1 << bit(j > i)
 		}
 	}
-	r.add(P.Struct, kindCrowd, role, peers/2, otherRole/2)
-	r.add(P.Struct, kindCrowd, role, sinceOtherRole, near(-1), 0)
-	r.add(P.Struct, kindAddress, role, named, t.mark)
+	r.add(structureValue, kindCrowd, role, peers/2, otherRole/2)
+	r.add(structureValue, kindCrowd, role, sinceOtherRole, near(-1), 0)
+	r.add(structureValue, kindAddress, role, named, t.mark)
 }
 
 // nearWording holds the words of the lines on either side of line i.
@@ -186,10 +206,10 @@ func (r *reader) nearWording(i int, role hash) {
 			continue
 		}
 		n, side := r.line(i+d), role.with(hash(d), r.relation(i, i+d))
-		r.add(P.Near, kindNearOpening, side, at(n.all, 0))
-		r.add(P.Near, kindNearOpening, role, r.relation(i, i+d), hash(d), at(r.line(i).all, 0))
+		r.add(nearValue, kindNearOpening, side, at(n.all, 0))
+		r.add(nearValue, kindNearOpening, role, r.relation(i, i+d), hash(d), at(r.line(i).all, 0))
 		for _, w := range n.all {
-			r.add(P.Near*damped(len(n.all)), kindNearWord, side, w)
+			r.add(nearValue*damped(len(n.all)), kindNearWord, side, w)
 		}
 	}
 }

@@ -112,11 +112,11 @@ func FitFusion(counts []int, outcomes []Outcome) (*Fusion, error) {
 		total += float64(n)
 		// A mild tilt towards rare codes, which the most probable code alone would under-count
 		// (logit adjustment: Menon et al. 2021).
-		f.shift[c] = -P.Shift * math.Log(float64(n)+20)
+		f.shift[c] = -0.25 * math.Log(float64(n)+20)
 	}
 	learnt := total / (total + 1000)
-	priors := []belief{{P.ColdClassifier + (0.9-P.ColdClassifier)*learnt, 0.2}, {P.ColdSim * (1 - learnt), 2}}
-	trust := 1.25 - 0.75*learnt
+	priors := []belief{{0.55 + 0.35*learnt, 0.2}, {5 * (1 - learnt), 2}}
+	trust := 1.15 - 0.65*learnt
 	source := append([]belief{{trust, 1}, {trust, 1}, {0, 0.1}}, slices.Repeat([]belief{{0, 0.4}}, len(counts))...)
 	priors = append(priors, source...)
 	for _, o := range outcomes {

@@ -100,7 +100,7 @@ func trainNetwork(ctx context.Context, r recipe, classes, features int, inputs [
 	n := &network{classes, width, dim, make([]float32, features*width), make([]float32, width*dim), make([]float32, classes*r.hidden)}
 	for _, weights := range [][]float32{n.dense[classes*dim:], n.output} {
 		for i := range weights {
-			weights[i] = float32(random.NormFloat64() * P.Init)
+			weights[i] = float32(random.NormFloat64() * 0.2)
 		}
 	}
 	t := trainer{n, r, n.newActivations(), make([]float32, width), make([]float32, features), make([]float32, width), make([]float32, classes)}
@@ -130,7 +130,7 @@ func (t *trainer) step(in input, pace float64) {
 	scale := float32(1 / (1 - t.dropout))
 	t.forward(in, scale, t.activations)
 	if t.logProb[in.class] > -0.005 {
-		return // nothing to learn, as with half of all real talk
+		return // nothing to learn, as with much of real talk
 	}
 	clear(t.gradient)
 	hidden, back := t.z[t.classes:], t.gradient[t.classes:]
@@ -166,5 +166,5 @@ func (t *trainer) step(in input, pace float64) {
 // descend takes one step against the gradient g·x, where square is the squared length of x.
 func descend(weights, x []float32, g, square float32, sum *float32, rate float64) {
 	*sum += g * g * square
-	blas.Saxpy(len(x), -g*float32(rate/math.Sqrt(float64(*sum)+P.Eps)), x, 1, weights, 1)
+	blas.Saxpy(len(x), -g*float32(rate/math.Sqrt(float64(*sum)+1)), x, 1, weights, 1)
 }

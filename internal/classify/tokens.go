@@ -52,6 +52,8 @@ var plainMarks = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", 
 type tokens struct {
 	all   []hash // words and marks, every number alike
 	words []hash // words only, numbers as written
+	// stems are the beginnings of the numbers and longer words, which in most languages carry the content.
+	stems []hash
 	// shapes has each token's kind (number, capitalised word, other word) or, for a mark, the mark.
 	shapes []hash
 	// speaker is the last word of the speaker's name, by which others would address them.
@@ -59,10 +61,17 @@ type tokens struct {
 	mark    hash // the closing mark, if any
 }
 
+const (
+	shapeNumber hash = iota + 1
+	shapeCapitalised
+	shapeWord
+)
+
 func tokenize(line Line) *tokens {
 	t := &tokens{}
 	eachToken(line.Text, func(token string, word bool) {
-		h := hashText(strings.ToLower(token))
+		lower := strings.ToLower(token)
+		h := hashText(lower)
 		shape := h
 		t.mark = h
 		if word {
@@ -70,16 +79,19 @@ func tokenize(line Line) *tokens {
 			t.words = append(t.words, h)
 			switch first, _ := utf8.DecodeRuneInString(token); {
 			case unicode.IsDigit(first):
-				h, shape = 1, 1
+				h, shape = shapeNumber, shapeNumber
 			case unicode.IsUpper(first) && len(token) > 1:
-				shape = 2
+				shape = shapeCapitalised
 			default:
-				shape = 3
+				shape = shapeWord
+			}
+			if shape == shapeNumber || len(lower) > 3 || lower[0] >= utf8.RuneSelf {
+				t.stems = append(t.stems, hashText(lower[:min(len(lower), 5)]))
 			}
 		}
 		t.all, t.shapes = append(t.all, h), append(t.shapes, shape)
 	})
-	t.all, t.words, t.shapes = clip(t.all), clip(t.words), clip(t.shapes)
+	t.all, t.words, t.stems, t.shapes = clip(t.all), clip(t.words), clip(t.stems), clip(t.shapes)
 	if name := Words(line.Speaker); len(name) > 0 && len(name[len(name)-1]) > 1 {
 		t.speaker = hashText(name[len(name)-1])
 	}

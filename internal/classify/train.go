@@ -30,26 +30,28 @@ type Set struct {
 	Examples []Example
 }
 
+// large is the number of examples past which training economises on time.
+const large = 20_000
+
 // FoldCount is the number of folds for so many examples: more where examples are scarce, fewer where time is.
 func FoldCount(examples int) int {
-	if examples > 20_000 {
-		return int(P.Folds)
+	if examples > large {
+		return 5
 	}
 	return 6
 }
 
 // Train fits a classifier to a set with at least one example. The result depends on the set alone.
 func Train(ctx context.Context, set Set) (*Classifier, error) {
+	first := recipe{hidden: 53, epochs: 5, sparseRate: 0.18, denseRate: 2, outputRate: 1, dropout: 0.35}
+	second := recipe{hidden: 48, epochs: 4, sparseRate: 0.1, denseRate: 1, outputRate: 0.6, dropout: 0.1}
+	if len(set.Examples) > large {
+		first.epochs = 3
+	}
 	c := &Classifier{classes: set.Classes, allowed: set.Allowed, refined: map[corpus.Role]bool{}}
 	inputs, folds := firstInputs(set)
-	n := len(set.Examples)
-	epochs := int(P.Epochs)
-	if n <= 20_000 {
-		epochs = int(P.SmallEpochs)
-	}
 	var err error
-	c.first, err = trainStage(ctx, recipe{int(P.Hidden), epochs, P.Sparse, P.Dense, P.Output, P.Dropout}, set, inputs, folds)
-	if err != nil {
+	if c.first, err = trainStage(ctx, first, set, inputs, folds); err != nil {
 		return nil, err
 	}
 
@@ -58,14 +60,14 @@ func Train(ctx context.Context, set Set) (*Classifier, error) {
 	for _, e := range set.Examples {
 		if p := set.Passages[e.Passage]; !p.Written && len(p.Lines) > 1 {
 			role := p.Lines[e.Line].Role
-			if spoken[role]++; spoken[role] == fewestToRefine && P.Hidden2 > 0 {
+			if spoken[role]++; spoken[role] == fewestToRefine {
 				c.refined[role] = true
 			}
 		}
 	}
 	if len(c.refined) > 0 {
 		inputs, folds = c.secondInputs(set)
-		c.second, err = trainStage(ctx, recipe{int(P.Hidden2), int(P.Epochs2), P.Sparse2, P.Dense2, P.Output2, 0.1}, set, inputs, folds)
+		c.second, err = trainStage(ctx, second, set, inputs, folds)
 	}
 	return c, err
 }
@@ -139,7 +141,7 @@ type vocabulary map[uint32]uint32
 
 // newVocabulary keeps the commonest features, so that a model's size has a bound.
 func newVocabulary(inputs []input) vocabulary {
-	most := int(P.Vocab)
+	const most = 200_000
 	counts := make([]uint8, 1<<nameBits)
 	var reaching [math.MaxUint8 + 1]int // how many features occur at least so often
 	for _, in := range inputs {

@@ -41,7 +41,7 @@ func Train(ctx context.Context, dimension *corpus.Dimension, dialogues []Dialogu
 		options.Embedder = options.Encoder
 	}
 	m := &Model{scheme: newScheme(dimension), options: options, seen: seen{}, real: make([]int, len(dimension.Codes))}
-	all := slices.Collect(passages(dialogues, m.labelled))
+	all := thinned(slices.Collect(passages(dialogues, m.labelled)))
 	if err := m.embedPassages(ctx, all); err != nil {
 		return nil, err
 	}
@@ -62,6 +62,33 @@ func Train(ctx context.Context, dimension *corpus.Dimension, dialogues []Dialogu
 		return nil, err
 	}
 	return m, nil
+}
+
+// thinned bounds the memory that unlabelled context takes, which verdicts scattered over a million items would
+// otherwise fill: past the bound, an even share of the passages that are mostly context is left out.
+func thinned(all []*passage) []*passage {
+	const mostLines = 250_000
+	scattered := func(p *passage) bool { return len(p.Lines) > max(2*len(p.targets), Margin) }
+	lines := 0
+	for _, p := range all {
+		if scattered(p) {
+			lines += len(p.Lines)
+		}
+	}
+	keep := evenly(mostLines, lines)
+	return slices.DeleteFunc(all, func(p *passage) bool { return scattered(p) && !keep() })
+}
+
+// evenly gives a function that is true for some out of every total calls, at even intervals.
+func evenly(some, total int) func() bool {
+	credit := 0
+	return func() bool {
+		if credit += some; credit < total {
+			return false
+		}
+		credit -= total
+		return true
+	}
 }
 
 // deal puts the labelled turns into folds, a lesson at a time where there are enough lessons, and records them as seen.
@@ -153,7 +180,11 @@ func (m *Model) calibrate(ctx context.Context, examples []example) error {
 		}
 	}
 	if !m.options.Off.Lowering {
-		m.floors = align.FitFloors(len(m.codes), samples)
+		counts := make([]int, len(m.codes))
+		for _, e := range examples {
+			counts[e.class]++
+		}
+		m.floors = align.FitFloors(counts, samples)
 	}
 	m.fusion, err = classify.FitFusion(m.real, outcomes)
 	return err
@@ -164,17 +195,10 @@ func (m *Model) calibrate(ctx context.Context, examples []example) error {
 func calibrationSample(examples []example) []example {
 	const most = 5000
 	kind := func(e example) int { return min(len(e.Opinions), 1) }
-	var totals, passed [2]int
+	var totals [2]int
 	for _, e := range examples {
 		totals[kind(e)]++
 	}
-	var sample []example
-	for _, e := range examples {
-		k := kind(e)
-		if passed[k] += most; passed[k] >= totals[k] {
-			passed[k] %= totals[k]
-			sample = append(sample, e)
-		}
-	}
-	return sample
+	keep := [2]func() bool{evenly(most, totals[0]), evenly(most, totals[1])}
+	return slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return !keep[kind(e)]() })
 }

@@ -2,11 +2,10 @@ package trial
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
 
 	"tercet/internal/corpus"
+	"tercet/internal/stats"
 )
 
 // Result is a suggestion beside the true code.
@@ -51,37 +50,22 @@ func (rs Results) Confidence() float64 {
 
 // MacroF1 is the mean F1 of the codes that one role's items have or are given.
 func (rs Results) MacroF1(role corpus.Role) float64 {
-	hits, mentions := map[corpus.CodeID]float64{}, map[corpus.CodeID]float64{}
-	for _, r := range rs {
-		if r.Role == role {
-			mentions[r.Code]++
-			mentions[r.Truth]++
-			if r.Right() {
-				hits[r.Code]++
-			}
-		}
-	}
-	sum := 0.0
-	for _, code := range slices.Sorted(maps.Keys(mentions)) {
-		sum += 2 * hits[code] / mentions[code]
-	}
-	return sum / float64(len(mentions))
+	return stats.Score(rs.Where(func(r Result) bool { return r.Role == role }).predictions()).MacroF1.Value
 }
 
 // CalibrationError is the expected gap between confidence and accuracy, over 15 bins of equal width.
 func (rs Results) CalibrationError() float64 {
-	var gaps [15]float64
+	_, predictions := rs.predictions()
+	return stats.Calibrate(predictions, 15).Error.Value
+}
+
+// predictions uses the codes' ids as classes.
+func (rs Results) predictions() (classes int, predictions []stats.Prediction) {
 	for _, r := range rs {
-		bin := min(int(r.Confidence*float64(len(gaps))), len(gaps)-1)
-		if gaps[bin] += r.Confidence; r.Right() {
-			gaps[bin]--
-		}
+		classes = max(classes, int(r.Code)+1, int(r.Truth)+1)
+		predictions = append(predictions, stats.Prediction{Truth: int(r.Truth), Predicted: int(r.Code), Confidence: r.Confidence})
 	}
-	sum := 0.0
-	for _, gap := range gaps {
-		sum += math.Abs(gap)
-	}
-	return sum / float64(len(rs))
+	return classes, predictions
 }
 
 // Effort is the expected number of judgments for each item of the corpus until 95% of its labels are right, when

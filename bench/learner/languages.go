@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/encoder"
+	"tercet/internal/suggest/engine"
+	"tercet/internal/suggest/engine/trial"
+)
+
+// The same two short lessons in each language. A language model wrote and labelled them; they are not real talk.
+var (
+	//go:embed spanish.csv
+	spanish string
+	//go:embed chinese.csv
+	chinese string
+)
+
+// languages labels those lessons from the built-in examples.
+func (b *bench) languages(ctx context.Context) error {
+	lexicon, err := b.lexicon()
+	if err != nil {
+		return err
+	}
+	multilingual, err := open(ctx, encoder.MultilingualModel)
+	if err != nil {
+		return err
+	}
+	englishOnly := *b.moves
+	englishOnly.Codes = slices.Clone(englishOnly.Codes)
+	for i, code := range englishOnly.Codes {
+		englishOnly.Codes[i].Examples = slices.DeleteFunc(slices.Clone(code.Examples), func(e corpus.Example) bool { return e.Language != "" })
+	}
+	header("Examples", "Encoder", "WordNet", "Spanish right", "Spanish flagged", "Chinese right", "Chinese flagged")
+	for d, dimension := range []*corpus.Dimension{&englishOnly, b.moves} {
+		for e, options := range []engine.Options{b.english, multilingual} {
+			for w, translator := range []engine.Translator{nil, lexicon} {
+				options.WordNet = translator
+				cells, err := languageCells(ctx, dimension, options)
+				if err != nil {
+					return err
+				}
+				fmt.Printf("| %s | %s | %s |%s\n", []string{"English", "Four languages"}[d], []string{"English", "Multilingual"}[e], []string{"off", "on"}[w], cells)
+			}
+		}
+	}
+	return nil
+}
+
+func languageCells(ctx context.Context, dimension *corpus.Dimension, options engine.Options) (string, error) {
+	model, err := engine.Train(ctx, dimension, engine.ExampleDialogues(dimension), options)
+	if err != nil {
+		return "", err
+	}
+	cells := ""
+	for _, text := range []string{spanish, chinese} {
+		lessons, err := trial.ParseLessons(text, dimension)
+		if err != nil {
+			return "", err
+		}
+		r, err := lessons.Score(ctx, model)
+		if err != nil {
+			return "", err
+		}
+		cells += fmt.Sprintf(" %d of %d | %d |", len(r.Where(trial.Result.Right)), len(r), len(r.Where(trial.Result.IsFlagged)))
+	}
+	return cells, nil
+}

@@ -1,0 +1,154 @@
+// Command learner measures the labelling engine on TalkMoves, and prints the tables of docs/machine-labels.md.
+//
+//	go run ./bench/learner [-tune] [accuracy] [cold] [curve] [llm] [ablation] [languages]
+//
+// With no table named it prints them all.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tercet/internal/align/wordnet"
+	"tercet/internal/corpus"
+	"tercet/internal/encoder"
+	"tercet/internal/suggest/engine"
+	"tercet/internal/suggest/engine/trial"
+	"tercet/kb"
+)
+
+type table struct {
+	name  string
+	print func(*bench, context.Context) error
+}
+
+var tables = []table{
+	{"accuracy", (*bench).accuracy},
+	{"cold", (*bench).cold},
+	{"curve", (*bench).curve},
+	{"llm", (*bench).llm},
+	{"ablation", (*bench).ablation},
+	{"languages", (*bench).languages},
+}
+
+// bench is what the tables share.
+type bench struct {
+	shared, princeton string
+	moves             *corpus.Dimension
+	train, items      trial.Corpus
+	english           engine.Options
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.shared, "shared", "../shared", "the folder that holds talkmoves/, samples/ and wordnet/")
+	flag.StringVar(&b.princeton, "princeton", "/usr/share/wordnet", "the folder of Princeton WordNet 3.0")
+	tune := flag.Bool("tune", false, "score every seventh lesson of train.csv, held out, and leave dev.csv unread")
+	flag.Parse()
+	if err := b.run(context.Background(), *tune, flag.Args()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (b *bench) run(ctx context.Context, tune bool, names []string) error {
+	for _, name := range names {
+		if !slices.ContainsFunc(tables, func(t table) bool { return t.name == name }) {
+			return fmt.Errorf("there is no table named %q", name)
+		}
+	}
+	book, err := kb.Load("talkmoves")
+	if err != nil {
+		return err
+	}
+	b.moves = book.First()
+	if b.train, err = trial.ReadLessons(filepath.Join(b.shared, "talkmoves", "train.csv"), b.moves); err != nil {
+		return err
+	}
+	if tune {
+		b.items, b.train = b.train.Split(7, 3)
+	} else if b.items, err = trial.ReadLessons(filepath.Join(b.shared, "talkmoves", "dev.csv"), b.moves); err != nil {
+		return err
+	}
+	if b.english, err = open(ctx, encoder.DefaultModel); err != nil {
+		return err
+	}
+	for _, t := range tables {
+		if len(names) == 0 || slices.Contains(names, t.name) {
+			fmt.Printf("\n## %s\n", t.name)
+			if err := t.print(b, ctx); err != nil {
+				return fmt.Errorf("%s: %w", t.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// open loads an encoder for the rest of the run.
+func open(ctx context.Context, model string) (engine.Options, error) {
+	e, err := encoder.Open(ctx, encoder.Options{Model: model})
+	if err != nil || model == encoder.NGrams {
+		return engine.Options{Encoder: e}, err
+	}
+	c, err := openCache(e)
+	return engine.Options{Encoder: e, Embedder: c}, err
+}
+
+// lexicon reads Princeton WordNet and the other languages' wordnets.
+func (b *bench) lexicon() (*wordnet.Lexicon, error) {
+	var lexicon wordnet.Lexicon
+	for _, pattern := range []string{filepath.Join(b.princeton, "data.*"), filepath.Join(b.shared, "wordnet", "*.tab")} {
+		paths, err := filepath.Glob(pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range paths {
+			file, err := os.Open(path)
+			if err != nil {
+				return nil, err
+			}
+			if err := errors.Join(lexicon.Add(path, file), file.Close()); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return &lexicon, lexicon.Ready()
+}
+
+// learn trains on the built-in examples and some labelled talk.
+func (b *bench) learn(ctx context.Context, labelled trial.Corpus, options engine.Options) (*engine.Model, error) {
+	return engine.Train(ctx, b.moves, slices.Concat(engine.ExampleDialogues(b.moves), labelled), options)
+}
+
+// score learns, and then labels some items.
+func (b *bench) score(ctx context.Context, labelled, items trial.Corpus, options engine.Options) (trial.Results, error) {
+	model, err := b.learn(ctx, labelled, options)
+	if err != nil {
+		return nil, err
+	}
+	return items.Score(ctx, model)
+}
+
+func header(columns ...string) {
+	fmt.Printf("\n| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
+}
+
+func scoresHeader(first string) {
+	header(first, "Teacher F1", "Student F1", "Accuracy", "Mean confidence", "ECE", "Effort", "Flagged", "Wrong: flagged / rest")
+}
+
+func scoresRow(name string, r trial.Results) {
+	flagged, wrong := r.Share(trial.Result.IsFlagged), "undefined"
+	if flagged > 0 && flagged < 1 {
+		wrong = fmt.Sprintf("%.0f%% / %.0f%%", 100*r.Errors(true), 100*r.Errors(false))
+	}
+	fmt.Printf("| %s | %.3f | %.3f | %.3f | %.3f | %.3f | %.3f | %.1f%% | %s |\n", name,
+		r.MacroF1(corpus.RoleTeacher), r.MacroF1(corpus.RoleStudent), r.Share(trial.Result.Right),
+		r.Confidence(), r.CalibrationError(), r.Effort(false), 100*flagged, wrong)
+}

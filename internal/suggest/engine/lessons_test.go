@@ -1,0 +1,73 @@
+package engine_test
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"tercet/internal/corpus"
+	"tercet/internal/encoder"
+	"tercet/internal/encoder/encodertest"
+	"tercet/internal/suggest/engine"
+	"tercet/internal/suggest/engine/trial"
+	"tercet/internal/testenv"
+)
+
+// memo embeds each text once.
+type memo struct {
+	*encoder.Encoder
+	vectors map[string][]float32
+}
+
+func (m memo) Embed(ctx context.Context, texts []string) (encoder.Vectors, error) {
+	missing := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return m.vectors[text] != nil })
+	fresh, err := m.Encoder.Embed(ctx, missing)
+	for i := range fresh.Len() {
+		m.vectors[missing[i]] = fresh.Row(i)
+	}
+	all := encoder.Vectors{Dim: m.Dim()}
+	for _, text := range texts {
+		all.Data = append(all.Data, m.vectors[text]...)
+	}
+	return all, err
+}
+
+func TestOnRealLessons(t *testing.T) {
+	moves, e := builtIn(t, "talkmoves"), encodertest.Open(t)
+	options := engine.Options{Encoder: e, Embedder: memo{e, map[string][]float32{}}}
+	lessons, _ := check(trial.ReadLessons(testenv.Shared(t, "talkmoves", "train.csv"), moves))(t).Split(15, 0)
+	for i, lesson := range lessons {
+		lessons[i].Turns = lesson.Turns[:min(len(lesson.Turns), 110)]
+	}
+	pool, items := lessons.Split(3, 0)
+	chosen := rand.New(rand.NewPCG(1, 1)).Perm(len(pool.Turns()))[:500]
+	learn := func(verdicts trial.Corpus) *engine.Model {
+		return train(t, moves, slices.Concat(engine.ExampleDialogues(moves), verdicts), options)
+	}
+	score := func(m *engine.Model, items trial.Corpus) trial.Results { return check(items.Score(t.Context(), m))(t) }
+	f1 := func(r trial.Results) float64 {
+		return (r.MacroF1(corpus.RoleTeacher) + r.MacroF1(corpus.RoleStudent)) / 2
+	}
+
+	untaught := learn(nil)
+	cold := score(untaught, items)
+	for name, r := range map[string]trial.Results{"alone": cold, "with an LLM": score(untaught, items.WithLLM(moves, 0.5, 2))} {
+		flagged, right := r.Share(trial.Result.IsFlagged), r.Share(trial.Result.Right)
+		if flagged == 0 || flagged > 0.3 || right < 0.5 || r.Confidence() > right+0.1 {
+			t.Errorf("cold start %s: %.2f flagged, %.2f right at a confidence of %.2f", name, flagged, right, r.Confidence())
+		}
+	}
+
+	taught := score(learn(pool.Verdicts(chosen)), items)
+	if f1(taught) <= f1(cold) || taught.Share(trial.Result.Right) < 0.72 || taught.CalibrationError() > 0.07 {
+		t.Errorf("500 verdicts: macro-F1 %.3f from %.3f, accuracy %.3f, calibration error %.3f",
+			f1(taught), f1(cold), taught.Share(trial.Result.Right), taught.CalibrationError())
+	}
+	for accuracy, leastGain := range map[float64]float64{0.5: -0.01, 0.95: 0.15} {
+		r := score(learn(pool.WithLLM(moves, accuracy, 1).Verdicts(chosen)), items.WithLLM(moves, accuracy, 2))
+		if f1(r)-f1(taught) < leastGain {
+			t.Errorf("an LLM of accuracy %v takes macro-F1 from %.3f to %.3f", accuracy, f1(taught), f1(r))
+		}
+	}
+}
