@@ -8,7 +8,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -45,15 +44,21 @@ type Handler func(ctx context.Context, run *Run) error
 type Runner struct {
 	db       *store.DB
 	handlers map[store.JobKind]Handler
+	families map[store.JobKind]store.JobKind
 }
 
 // NewRunner makes a runner with no handlers.
 func NewRunner(db *store.DB) *Runner {
-	return &Runner{db: db, handlers: map[store.JobKind]Handler{}}
+	return &Runner{db: db, handlers: map[store.JobKind]Handler{}, families: map[store.JobKind]store.JobKind{}}
 }
 
 // Handle registers a handler. Call it before Serve or Finish.
-func (r *Runner) Handle(kind store.JobKind, h Handler) { r.handlers[kind] = h }
+func (r *Runner) Handle(kind store.JobKind, h Handler) { r.HandleApart(kind, kind, h) }
+
+// HandleApart is Handle for a kind of job that must never run beside another kind in the same project.
+func (r *Runner) HandleApart(kind, other store.JobKind, h Handler) {
+	r.handlers[kind], r.families[kind] = h, other
+}
 
 // Enqueue queues a job on its own. Inside a larger write, use Tx.AddJob.
 func Enqueue(ctx context.Context, db *store.DB, project corpus.ProjectID, kind store.JobKind, params any) (id store.JobID, err error) {
@@ -149,14 +154,13 @@ func (r *Runner) work(ctx context.Context, project corpus.ProjectID, finished fu
 }
 
 func (r *Runner) claim(ctx context.Context, project corpus.ProjectID) (*Run, error) {
-	kinds := slices.Collect(maps.Keys(r.handlers))
 	// Most looks find nothing, and need not wait for the writer.
-	if job, err := r.db.Read(ctx).ClaimableJob(project, kinds); job == nil {
+	if job, err := r.db.Read(ctx).ClaimableJob(project, r.families); job == nil {
 		return nil, err
 	}
 	var run *Run
 	err := r.db.Write(ctx, func(tx *store.Tx) error {
-		job, err := tx.ClaimableJob(project, kinds)
+		job, err := tx.ClaimableJob(project, r.families)
 		if job == nil {
 			return err
 		}

@@ -82,12 +82,13 @@ func (tx *Tx) AddJob(project corpus.ProjectID, kind JobKind, params any) (JobID,
 		project, kind, asJSON{params}, tx.now())
 }
 
-// ClaimableJob returns the oldest job of some kinds that is due, or whose worker has died, and has no twin of its
-// kind running in its project. Project zero is any project.
-func (q *Queries) ClaimableJob(project corpus.ProjectID, kinds []JobKind) (*Job, error) {
+// ClaimableJob returns the oldest job of some kinds that is due, or whose worker has died, and has no job of its
+// family running in its project. Kinds maps each kind to its family. Project zero is any project.
+func (q *Queries) ClaimableJob(project corpus.ProjectID, kinds map[JobKind]JobKind) (*Job, error) {
 	return maybe(q, jobColumns, `SELECT `+jobFields+` FROM jobs j
-		WHERE state IN ('queued', 'running') AND lease <= ?1 AND ?2 IN (0, project_id) AND kind IN (SELECT value FROM json_each(?3))
-		AND NOT EXISTS (SELECT 1 FROM jobs WHERE project_id = j.project_id AND kind = j.kind AND worker <> '' AND lease > ?1)
+		WHERE state IN ('queued', 'running') AND lease <= ?1 AND ?2 IN (0, project_id) AND kind IN (SELECT key FROM json_each(?3))
+		AND NOT EXISTS (SELECT 1 FROM jobs WHERE project_id = j.project_id AND worker <> '' AND lease > ?1
+			AND kind IN (SELECT a.key FROM json_each(?3) a JOIN json_each(?3) b ON a.value = b.value WHERE b.key = j.kind))
 		ORDER BY id LIMIT 1`, q.now(), project, asJSON{kinds})
 }
 
