@@ -23,6 +23,7 @@ type cli struct {
 	Serve   serveCmd   `cmd:"" help:"Run the studio."`
 	Project projectCmd `cmd:"" help:"Create and list projects."`
 	User    userCmd    `cmd:"" help:"Add people to a project."`
+	Suggest suggestCmd `cmd:"" help:"Label the items by machine, and fill the coders' queue."`
 	Queue   queueCmd   `cmd:"" help:"Plan, send and recall the coders' work."`
 }
 

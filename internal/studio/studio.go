@@ -9,6 +9,7 @@ import (
 	"tercet/internal/project"
 	"tercet/internal/review"
 	"tercet/internal/store"
+	"tercet/internal/suggest"
 )
 
 // Studio is every service, on one data folder.
@@ -18,6 +19,7 @@ type Studio struct {
 	Accounts *account.Service
 	Projects *project.Service
 	Review   *review.Service
+	Suggest  *suggest.Service
 }
 
 // Open opens a data folder. Jobs run once someone calls Jobs.Serve or Jobs.Finish.
@@ -28,6 +30,9 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	}
 	s := &Studio{DB: db, Jobs: jobs.NewRunner(db), Accounts: account.New(db), Projects: project.New(db), Review: review.New(db)}
 	s.Jobs.Handle(jobs.Route, s.Review.Route)
+	s.Suggest = suggest.New(db)
+	s.Jobs.Handle(suggest.LabelJob, s.Suggest.Label)
+	s.Jobs.HandleApart(jobs.Learn, suggest.LabelJob, s.Suggest.Learn)
 	return s, nil
 }
 

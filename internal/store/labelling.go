@@ -1,0 +1,99 @@
+package store
+
+import (
+	"iter"
+
+	"tercet/internal/corpus"
+)
+
+// StoredOpinion is an opinion with its provenance.
+type StoredOpinion struct {
+	corpus.Opinion
+	// Imported is false for an LLM that Tercet called.
+	Imported bool `json:"imported"`
+	Codebook int  `json:"codebook"`
+}
+
+// Line is an item as a model may know it. Its reference label and its other columns are left out.
+type Line struct {
+	corpus.Item
+	Dialogue bool
+	// ReplyTo is the comment that it answers; its Text is empty if there is none.
+	ReplyTo  corpus.Turn
+	Opinions []StoredOpinion
+	// Verdict is the settled code, and always zero for an audit item.
+	Verdict corpus.CodeID
+	// Suggested is true if it has a suggestion, and Shown if a coder has been given that one to work with.
+	Suggested, Shown bool
+}
+
+// shownSQL is true of an item i that a coder has started in a round that shows suggestions.
+const shownSQL = `EXISTS (SELECT 1 FROM tasks t JOIN rounds r ON r.id = t.round_id
+	WHERE t.item_id = i.id AND t.current AND t.started AND NOT r.blind AND NOT EXISTS (SELECT 1 FROM audit WHERE item_id = i.id))`
+
+// Lines yields a project's items that are not excluded, group by group in spoken order, a page at a time.
+// No read stays open between pages.
+func (q *Queries) Lines(project corpus.ProjectID, pageSize int) iter.Seq2[[]Line, error] {
+	into := func(l *Line) []any {
+		return []any{&l.ID, &l.GroupID, &l.Group, &l.Dialogue, &l.Position, &l.Speaker, &l.Role, &l.Text,
+			&l.ReplyTo.Speaker, &l.ReplyTo.Role, &l.ReplyTo.Text, asJSON{&l.Opinions}, &l.Verdict, &l.Suggested, &l.Shown}
+	}
+	return func(yield func([]Line, error) bool) {
+		groups, err := one(q, func(g *[2]corpus.GroupID) []any { return []any{&g[0], &g[1]} },
+			`SELECT ifnull(min(id), 0), ifnull(max(id), 0) FROM groups WHERE project_id = ?`, project)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		last := corpus.Item{GroupID: groups[0], Position: -1e308}
+		for {
+			page, err := all(q, into, `SELECT i.id, i.group_id, g.name, g.dialogue, i.position, i.speaker, i.role, i.text,
+				ifnull(p.speaker, ''), ifnull(p.role, ''), ifnull(p.text, ''),
+				(SELECT nullif(json_group_array(json_object('source', source, 'candidates', json(candidates), 'rationale', rationale, 'codebook', codebook,
+						'imported', json(iif(import_id IS NULL, 'false', 'true')))), '[]')
+					FROM opinions o WHERE item_id = i.id AND (o.import_id IS NULL OR (SELECT ready FROM imports WHERE id = o.import_id))),
+				ifnull((SELECT code FROM verdicts WHERE item_id = i.id AND NOT EXISTS (SELECT 1 FROM audit WHERE item_id = i.id)), 0),
+				s.item_id IS NOT NULL, s.item_id IS NOT NULL AND `+shownSQL+`
+				FROM visible_items i CROSS JOIN groups g ON g.id = i.group_id LEFT JOIN suggestions s ON s.item_id = i.id
+				LEFT JOIN items p ON i.parent <> '' AND p.project_id = i.project_id AND p.key = i.parent AND NOT p.excluded
+				WHERE (i.group_id, i.position, i.id) > (?, ?, ?) AND i.group_id <= ? AND +i.project_id = ? AND NOT i.excluded
+				ORDER BY i.group_id, i.position, i.id LIMIT ?`, last.GroupID, last.Position, last.ID, groups[1], project, pageSize)
+			if !yield(page, err) || len(page) < pageSize {
+				return
+			}
+			last = page[len(page)-1].Item
+		}
+	}
+}
+
+// Replaceable lists those of some items that still take a code, and whose suggestion no coder has been given.
+func (q *Queries) Replaceable(items []corpus.ItemID) (map[corpus.ItemID]bool, error) {
+	return pairs[corpus.ItemID, bool](q, `SELECT i.id, 1 FROM json_each(?) j CROSS JOIN codable_items i ON i.id = j.value
+		WHERE NOT (EXISTS (SELECT 1 FROM suggestions WHERE item_id = i.id) AND `+shownSQL+`)`, asJSON{items})
+}
+
+// CountStaleSuggestions counts the suggestions that were made under an older codebook and can be made again.
+func (q *Queries) CountStaleSuggestions(p corpus.Project) (int, error) {
+	return value[int](q, `SELECT count(*) FROM suggestions s CROSS JOIN codable_items i ON i.id = s.item_id
+		WHERE s.project_id = ? AND s.codebook < ? AND NOT `+shownSQL, p.ID, p.Codebook.Version)
+}
+
+// CountLearnable counts the verdicts outside the audit.
+func (q *Queries) CountLearnable(project corpus.ProjectID) (int, error) {
+	return value[int](q, `SELECT count(*) FROM verdicts v WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM audit WHERE item_id = v.item_id)`, project)
+}
+
+// AddLabelRun records a labelling run.
+func (tx *Tx) AddLabelRun(project corpus.ProjectID, run any) error {
+	return tx.exec(`INSERT INTO label_runs (project_id, body) VALUES (?, ?)`, project, asJSON{run})
+}
+
+// LabelRuns reads a project's labelling runs, oldest first.
+func LabelRuns[T any](q *Queries, project corpus.ProjectID) ([]T, error) {
+	return all(q, func(run *T) []any { return []any{asJSON{run}} }, `SELECT body FROM label_runs WHERE project_id = ? ORDER BY id`, project)
+}
+
+// HasItems reports whether any item of a project takes a code.
+func (q *Queries) HasItems(project corpus.ProjectID) (bool, error) {
+	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM codable_items WHERE project_id = ?)`, project)
+}

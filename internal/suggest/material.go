@@ -1,0 +1,185 @@
+package suggest
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"tercet/internal/corpus"
+	"tercet/internal/store"
+	"tercet/internal/suggest/engine"
+)
+
+// current follows merges to the code of the first dimension that stands for id now. It is zero if there is none.
+func current(book *corpus.Codebook, id corpus.CodeID) corpus.CodeID {
+	for range len(book.Retired) + 1 {
+		code := book.Code(id)
+		if code == nil || book.First().Code(id) != nil {
+			break
+		}
+		id = code.MergedInto
+	}
+	if book.First().Code(id) == nil {
+		return 0
+	}
+	return id
+}
+
+// knowledge is a project's knowledge base, ready for the engine.
+type knowledge struct {
+	dialogues []engine.Dialogue
+	// ids holds the id of each turn of each dialogue.
+	ids [][]store.ExampleID
+	// size counts the labelled turns.
+	size int
+}
+
+var origins = map[store.Origin]engine.Origin{
+	store.FromCodebook: engine.Written, store.FromLead: engine.Written, store.FromFile: engine.Imported, store.FromVerdict: engine.Verdict,
+}
+
+func inEnglish(language string) bool {
+	primary, _, _ := strings.Cut(strings.ToLower(language), "-")
+	return primary == "" || primary == "en"
+}
+
+// readKnowledge leaves out a codebook's translated examples under the English encoder, to which they are noise.
+// A codebook that has none in English keeps them all.
+func readKnowledge(q *store.Queries, p corpus.Project, settings Settings) (k knowledge, err error) {
+	var set store.ExampleSetID
+	var translated []bool
+	someEnglish := false
+	err = q.EachExample(p.ID, func(e store.PlacedExample) error {
+		if e.Set.ID != set {
+			set = e.Set.ID
+			k.dialogues, k.ids = append(k.dialogues, engine.Dialogue{Name: e.Set.Name, Spoken: e.Set.Dialogue}), append(k.ids, nil)
+			translated = append(translated, e.Set.Origin == store.FromCodebook && !inEnglish(e.Language))
+			someEnglish = someEnglish || e.Set.Origin == store.FromCodebook && inEnglish(e.Language)
+		}
+		turn := engine.Turn{Turn: e.Turn, Item: e.Item, Origin: origins[e.Set.Origin]}
+		if !e.Retired {
+			turn.Code = current(p.Codebook, e.Code)
+		}
+		d := len(k.dialogues) - 1
+		k.dialogues[d].Turns, k.ids[d] = append(k.dialogues[d].Turns, turn), append(k.ids[d], e.ID)
+		return nil
+	})
+	var kept knowledge
+	for d, dialogue := range k.dialogues {
+		if !translated[d] || !someEnglish || settings.Encoder != English {
+			kept.dialogues, kept.ids = append(kept.dialogues, dialogue), append(kept.ids, k.ids[d])
+			kept.size += countLabelled(dialogue)
+		}
+	}
+	return kept, err
+}
+
+func countLabelled(d engine.Dialogue) (n int) {
+	for _, turn := range d.Turns {
+		if turn.Code != 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// window is a stretch of a project's items. Those from from up to to are its own; the rest are context, and are
+// the own lines of the windows before and after it.
+type window struct {
+	lines    []store.Line
+	from, to int
+}
+
+// windowLines bounds the items in memory at once.
+const windowLines = 2000
+
+// windows walks a whole project.
+func windows(q *store.Queries, project corpus.ProjectID) iter.Seq2[window, error] {
+	return func(yield func(window, error) bool) {
+		var w window
+		for page, err := range q.Lines(project, windowLines) {
+			start := max(w.to-engine.Margin, 0)
+			w = window{lines: slices.Concat(w.lines[start:], page), from: w.to - start}
+			if w.to = len(w.lines); len(page) == windowLines {
+				w.to -= engine.Margin
+			}
+			if !yield(w, err) {
+				return
+			}
+		}
+	}
+}
+
+// dialogues cuts a window into its groups, and lets mark complete each turn that is the window's own.
+func (w window) dialogues(mark func(*store.Line, *engine.Turn)) []engine.Dialogue {
+	var dialogues []engine.Dialogue
+	for i := range w.lines {
+		line := &w.lines[i]
+		if i == 0 || line.GroupID != w.lines[i-1].GroupID {
+			dialogues = append(dialogues, engine.Dialogue{Name: line.Group, Spoken: line.Dialogue})
+		}
+		turn := engine.Turn{Turn: line.Turn, Item: line.ID}
+		if line.ReplyTo.Text != "" {
+			turn.Parent = new(line.ReplyTo)
+		}
+		if w.from <= i && i < w.to && line.Codable() {
+			mark(line, &turn)
+		}
+		d := &dialogues[len(dialogues)-1]
+		d.Turns = append(d.Turns, turn)
+	}
+	return dialogues
+}
+
+// opinions gives what counts of a line's stored opinions: the named LLM's first, then the imported ones, with
+// merged codes followed.
+func opinions(book *corpus.Codebook, line *store.Line, llmSource string) []corpus.Opinion {
+	var counted []corpus.Opinion
+	for _, stored := range line.Opinions {
+		o := stored.Opinion
+		o.Candidates = followMerges(book, o.Candidates)
+		switch {
+		case len(o.Candidates) == 0 && len(stored.Candidates) > 0: // of codes that have since been removed
+		case stored.Imported:
+			counted = append(counted, o)
+		case o.Source == llmSource:
+			counted = slices.Insert(counted, 0, o)
+		}
+	}
+	return counted
+}
+
+func followMerges(book *corpus.Codebook, candidates []corpus.Candidate) []corpus.Candidate {
+	var followed []corpus.Candidate
+	for _, c := range candidates {
+		c.Code = current(book, c.Code)
+		if i := slices.IndexFunc(followed, func(f corpus.Candidate) bool { return f.Code == c.Code }); i >= 0 {
+			followed[i].Confidence = min(followed[i].Confidence+c.Confidence, 1)
+		} else if c.Code != 0 {
+			followed = append(followed, c)
+		}
+	}
+	return followed
+}
+
+// readVerdicts gives the talk that has verdicts outside the audit.
+func readVerdicts(q *store.Queries, p corpus.Project, llmSource string) (dialogues []engine.Dialogue, err error) {
+	for w, err := range windows(q, p.ID) {
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range w.dialogues(func(line *store.Line, turn *engine.Turn) {
+			if turn.Code = current(p.Codebook, line.Verdict); turn.Code != 0 {
+				turn.Origin, turn.Opinions = engine.Verdict, opinions(p.Codebook, line, llmSource)
+			}
+		}) {
+			if !d.Spoken {
+				d.Turns = slices.Clone(slices.DeleteFunc(d.Turns, func(t engine.Turn) bool { return t.Code == 0 }))
+			}
+			if countLabelled(d) > 0 {
+				dialogues = append(dialogues, d)
+			}
+		}
+	}
+	return dialogues, nil
+}

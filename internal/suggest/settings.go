@@ -1,0 +1,112 @@
+package suggest
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"tercet/internal/corpus"
+	"tercet/internal/encoder"
+	"tercet/internal/store"
+	"tercet/internal/suggest/engine"
+)
+
+// Stage is a part of the local model that can be switched off.
+type Stage string
+
+// The stages.
+const (
+	Alignment  Stage = "alignment"
+	Context    Stage = "context"
+	Lowering   Stage = "lowering"
+	Widening   Stage = "widening"
+	WordNet    Stage = "wordnet"
+	Classifier Stage = "classifier"
+)
+
+// Stages lists every stage.
+var Stages = []Stage{Classifier, Alignment, Context, Lowering, Widening, WordNet}
+
+// The encoders that any lead may choose. Any other value is a model's name or folder.
+const (
+	English      = "english"
+	Multilingual = "multilingual"
+	NGrams       = encoder.NGrams
+)
+
+var encoders = map[string]string{English: encoder.DefaultModel, Multilingual: encoder.MultilingualModel, NGrams: encoder.NGrams}
+
+// Settings are how a project's local model is built.
+type Settings struct {
+	Encoder string  `json:"encoder"`
+	Off     []Stage `json:"off"`
+}
+
+const settingsName = "labelling"
+
+func readSettings(q *store.Queries, project corpus.ProjectID) (Settings, error) {
+	settings := Settings{Encoder: English}
+	err := q.Setting(project, settingsName, &settings)
+	return settings, err
+}
+
+// Settings reads a project's settings.
+func (s *Service) Settings(ctx context.Context, project corpus.ProjectID) (Settings, error) {
+	return readSettings(s.db.Read(ctx), project)
+}
+
+// Configure stores a project's settings, which the next run uses.
+func (s *Service) Configure(ctx context.Context, who corpus.Member, settings Settings) error {
+	if settings.Encoder = strings.TrimSpace(settings.Encoder); settings.Encoder == "" {
+		return corpus.Errorf(corpus.Invalid, "choose an encoder, or give a model's name or folder")
+	}
+	if folded := corpus.Fold(settings.Encoder); encoders[folded] != "" {
+		settings.Encoder = folded
+	}
+	for _, stage := range settings.Off {
+		if !slices.Contains(Stages, stage) {
+			return corpus.Errorf(corpus.Invalid, "there is no stage named %q; the stages are %s", stage, Stages)
+		}
+	}
+	if !settings.On(Classifier) && !settings.On(Alignment) {
+		return corpus.Errorf(corpus.Invalid, "with both the classifier and alignment off, the local model has nothing to go on; leave one on")
+	}
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		old, err := readSettings(&tx.Queries, who.Project.ID)
+		if err != nil {
+			return err
+		}
+		if settings.Custom() && settings.Encoder != old.Encoder && !who.Admin {
+			return corpus.Errorf(corpus.Forbidden, "only an administrator of this installation can name another model or a folder")
+		}
+		if err := tx.PutSetting(who.Project.ID, settingsName, settings); err != nil {
+			return err
+		}
+		return tx.Log(who, "set the encoder to %s, with the stages %s", settings.Encoder, settings.stages())
+	})
+}
+
+// On reports whether a stage is switched on.
+func (s Settings) On(stage Stage) bool { return !slices.Contains(s.Off, stage) }
+
+// Custom reports whether the encoder is a model that an administrator has named.
+func (s Settings) Custom() bool { return encoders[s.Encoder] == "" }
+
+func (s Settings) model() string {
+	if s.Custom() {
+		return s.Encoder
+	}
+	return encoders[s.Encoder]
+}
+
+// stages lists those that take effect: the steps of alignment go off with it.
+func (s Settings) stages() []Stage {
+	return slices.DeleteFunc(slices.Clone(Stages), func(stage Stage) bool {
+		return !s.On(stage) || stage != Classifier && !s.On(Alignment)
+	})
+}
+
+func (s Settings) off() engine.Stages {
+	return engine.Stages{Alignment: !s.On(Alignment), Context: !s.On(Context), Lowering: !s.On(Lowering),
+		Widening: !s.On(Widening), WordNet: !s.On(WordNet), Classifier: !s.On(Classifier)}
+}
