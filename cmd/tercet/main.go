@@ -24,6 +24,7 @@ type cli struct {
 	Project projectCmd `cmd:"" help:"Create and list projects."`
 	User    userCmd    `cmd:"" help:"Add people to a project."`
 	Suggest suggestCmd `cmd:"" help:"Label the items by machine, and fill the coders' queue."`
+	Names   namesCmd   `cmd:"" help:"Review the names that prompts and pseudonymised exports replace."`
 	Queue   queueCmd   `cmd:"" help:"Plan, send and recall the coders' work."`
 }
 

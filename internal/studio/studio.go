@@ -8,6 +8,7 @@ import (
 	"tercet/internal/jobs"
 	"tercet/internal/project"
 	"tercet/internal/review"
+	"tercet/internal/roster"
 	"tercet/internal/store"
 	"tercet/internal/suggest"
 )
@@ -20,6 +21,7 @@ type Studio struct {
 	Projects *project.Service
 	Review   *review.Service
 	Suggest  *suggest.Service
+	Roster   *roster.Service
 }
 
 // Open opens a data folder. Jobs run once someone calls Jobs.Serve or Jobs.Finish.
@@ -30,7 +32,8 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	}
 	s := &Studio{DB: db, Jobs: jobs.NewRunner(db), Accounts: account.New(db), Projects: project.New(db), Review: review.New(db)}
 	s.Jobs.Handle(jobs.Route, s.Review.Route)
-	s.Suggest = suggest.New(db)
+	s.Suggest, s.Roster = suggest.New(db), roster.New(db)
+	s.Jobs.Handle(roster.FindJob, s.Roster.FindInJob)
 	s.Jobs.Handle(suggest.LabelJob, s.Suggest.Label)
 	s.Jobs.HandleApart(jobs.Learn, suggest.LabelJob, s.Suggest.Learn)
 	return s, nil
