@@ -2,6 +2,7 @@ package templates
 
 import (
 	"tercet/internal/project"
+	"tercet/internal/report"
 	"tercet/internal/review"
 	"tercet/internal/route"
 	"tercet/internal/store"
@@ -11,6 +12,7 @@ import (
 type OverviewData struct {
 	Size     project.Size
 	Progress review.Progress
+	Headline report.Headline
 	Jobs     []store.Job
 	Recoding map[string]int
 }

@@ -97,6 +97,9 @@ func (s *Server) overview(c *call) (err error) {
 	if v.Recoding, err = s.Review.RecodingOffers(c.ctx, c.who.Project.ID); err != nil {
 		return err
 	}
+	if v.Headline, err = s.Reports.Headline(c.ctx, c.who.Project); err != nil {
+		return err
+	}
 	return c.render(templates.Overview(c.page(), v))
 }
 

@@ -66,6 +66,7 @@ func (s *Server) addRoutes() {
 	s.queueRoutes()
 	s.roundRoutes()
 	s.disputeRoutes()
+	s.agreementRoutes()
 }
 
 func (s *Server) serve(route Route) http.HandlerFunc {

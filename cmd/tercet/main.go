@@ -26,6 +26,8 @@ type cli struct {
 	Suggest suggestCmd `cmd:"" help:"Label the items by machine, and fill the coders' queue."`
 	Names   namesCmd   `cmd:"" help:"Review the names that prompts and pseudonymised exports replace."`
 	Queue   queueCmd   `cmd:"" help:"Plan, send and recall the coders' work."`
+
+	Agreement agreementCmd `cmd:"" help:"Compute agreement in any table with a column for each coder."`
 }
 
 // env is what every command gets. Results go to standard output, progress and messages to standard error.

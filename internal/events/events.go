@@ -21,6 +21,7 @@ const (
 	Team       Topic = "team"
 	Codebook   Topic = "codebook"
 	Discussion Topic = "discussion"
+	Figures    Topic = "figures"  // figures that were computed in the background
 	Anything   Topic = "anything" // another process wrote to the database
 )
 

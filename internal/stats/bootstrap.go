@@ -159,3 +159,12 @@ func measured(m model, batches []batch, resamples int, seed uint64) (figures []F
 	return figures, fmt.Sprintf("95%% intervals come from %s. Resampling whole groups takes at least %d of similar size.",
 		s.describe("items"), minGroups)
 }
+
+// EnoughGroups reports whether groups of these sizes are resampled as wholes.
+func EnoughGroups(sizes []int) bool {
+	var groups weightedRate
+	for _, size := range sizes {
+		groups.add(false, float64(size))
+	}
+	return groups.effective() >= minGroups
+}

@@ -7,6 +7,7 @@ import (
 	"tercet/internal/account"
 	"tercet/internal/jobs"
 	"tercet/internal/project"
+	"tercet/internal/report"
 	"tercet/internal/review"
 	"tercet/internal/roster"
 	"tercet/internal/store"
@@ -20,6 +21,7 @@ type Studio struct {
 	Accounts *account.Service
 	Projects *project.Service
 	Review   *review.Service
+	Reports  *report.Service
 	Suggest  *suggest.Service
 	Roster   *roster.Service
 }
@@ -31,6 +33,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 		return nil, err
 	}
 	s := &Studio{DB: db, Jobs: jobs.NewRunner(db), Accounts: account.New(db), Projects: project.New(db), Review: review.New(db)}
+	s.Reports = report.New(db, s.Review)
 	s.Jobs.Handle(jobs.Route, s.Review.Route)
 	s.Suggest, s.Roster = suggest.New(db), roster.New(db)
 	s.Jobs.Handle(roster.FindJob, s.Roster.FindInJob)
@@ -40,4 +43,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 }
 
 // Close closes the data folder.
-func (s *Studio) Close() error { return s.DB.Close() }
+func (s *Studio) Close() error {
+	s.Reports.Close()
+	return s.DB.Close()
+}

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"tercet/internal/report"
+)
+
+type agreementCmd struct {
+	File   string   `arg:"" help:"A table with a row for each item and a column for each coder."`
+	Coders []string `required:"" help:"The coders' columns." placeholder:"COLUMN"`
+	Group  string   `help:"The column of lessons or videos, for intervals that speak for others like them." placeholder:"COLUMN"`
+	Order  []string `help:"The codes from lowest to highest, for weighted κ." placeholder:"CODE"`
+	JSON   bool     `help:"Print JSON."`
+}
+
+func (c *agreementCmd) Run(*env) error {
+	result, err := report.AgreeOnTable(c.File, c.File, report.Columns{Coders: c.Coders, Group: c.Group, Order: c.Order})
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(result.Agreement)
+	}
+	var out strings.Builder
+	fmt.Fprintln(&out, result.Accounting())
+	for _, p := range result.Panels() {
+		fmt.Fprintf(&out, "\n%s\n%s\n", p.Title, p.Sentence)
+		for _, r := range p.Rows {
+			fmt.Fprintf(&out, "  %-32s %s\n", r.Label, report.Precise.Phrase(r.Figure))
+		}
+	}
+	_, err = os.Stdout.WriteString(out.String())
+	return err
+}

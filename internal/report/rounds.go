@@ -1,0 +1,263 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/route"
+	"tercet/internal/stats"
+	"tercet/internal/store"
+)
+
+// answers is one round's answers to one question, as the saving transaction counts them.
+type answers struct {
+	frame
+	rows  []stats.Row
+	coder map[corpus.UserID]int
+	code  map[corpus.CodeID]int
+}
+
+func readAnswers(q *store.Queries, p corpus.Project, round corpus.Round, question corpus.Question) (answers, error) {
+	a := answers{coder: map[corpus.UserID]int{}, code: map[corpus.CodeID]int{}}
+	patterns, err := q.Patterns(round.ID, question.ID)
+	if err != nil {
+		return a, err
+	}
+	users, err := people(q, p)
+	if err != nil {
+		return a, err
+	}
+	used := map[corpus.CodeID]bool{}
+	for _, pc := range patterns {
+		a.raters = max(a.raters, len(pc.Pattern))
+		for _, answer := range pc.Pattern {
+			a.coder[corpus.UserID(answer[0])], used[corpus.CodeID(answer[1])] = 0, true
+		}
+	}
+	for i, id := range slices.Sorted(maps.Keys(a.coder)) {
+		user, member := users[id]
+		if !member {
+			account, err := q.Account(id)
+			if err != nil {
+				return a, err
+			}
+			user = account.User
+		}
+		a.coder[id], a.coders = i, append(a.coders, user)
+	}
+	// A row is complete with the answers that the protocol asks for, which in a larger team is not everyone's.
+	if i := slices.IndexFunc(route.Choices, func(c route.Protocol) bool { return c.ID == round.Protocol }); i >= 0 {
+		a.raters = max(a.raters, min(route.Choices[i].Answers, len(a.coders)))
+	}
+	a.raters = max(a.raters, 2)
+	a.codes, a.ordered = categories(p.Codebook, question, used)
+	for i, code := range a.codes {
+		a.code[code.ID] = i
+	}
+	for _, pc := range patterns {
+		a.rows = append(a.rows, stats.Row{Ratings: a.ratings(pc.Pattern), Count: pc.N})
+	}
+	return a, nil
+}
+
+func category(code corpus.Code) Category { return Category{code.ID, code.Name, code.Colour} }
+
+// categories lists the codes in use in the codebook's order, and on a scale the unused steps too. A retired code
+// has no place on the scale, so it leaves the codes unordered.
+func categories(book *corpus.Codebook, question corpus.Question, used map[corpus.CodeID]bool) (codes []Category, ordered bool) {
+	if question.Tick != nil {
+		return []Category{{question.Tick.ID, "Ticked", question.Tick.Colour}, {Name: "Not ticked"}}, false
+	}
+	ordered = question.Dimension.Ordered
+	for _, code := range question.Dimension.Codes {
+		if ordered || used[code.ID] {
+			codes = append(codes, category(code))
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(used)) {
+		if question.Dimension.Code(id) == nil {
+			codes, ordered = append(codes, Category{ID: id, Name: book.CodeName(id) + " (retired)"}), false
+		}
+	}
+	return codes, ordered
+}
+
+func (a answers) ratings(p store.Pattern) []stats.Rating {
+	ratings := make([]stats.Rating, len(p))
+	for i, answer := range p {
+		ratings[i] = stats.Rating{Coder: a.coder[corpus.UserID(answer[0])], Category: a.code[corpus.CodeID(answer[1])]}
+	}
+	return ratings
+}
+
+// roundAgreement is the agreement on a question in a round. Its intervals resample items.
+func roundAgreement(q *store.Queries, p corpus.Project, round corpus.Round, question corpus.Question, resamples int) (Agreement, error) {
+	a, err := readAnswers(q, p, round, question)
+	if err != nil {
+		return Agreement{}, err
+	}
+	return a.agree(a.rows, resamples).overItems(), nil
+}
+
+// overItems drops the advice on resampling groups, where items were resampled by choice.
+func (a Agreement) overItems() Agreement {
+	if a.Raw.HasInterval {
+		a.Interval = "95% intervals come from a bootstrap over items."
+	}
+	return a
+}
+
+// roundOfKind finds the audit or the review round. Before there is one, it has no id and so no answers.
+func roundOfKind(rounds []corpus.Round, kind corpus.RoundKind) corpus.Round {
+	if i := slices.IndexFunc(rounds, func(r corpus.Round) bool { return r.Kind == kind }); i >= 0 {
+		return rounds[i]
+	}
+	return corpus.Round{Kind: kind}
+}
+
+// leadingRound is the round to show first: the audit, or while that has no item with two answers, the latest
+// round that has one, a blind one if possible.
+func leadingRound(q *store.Queries, rounds []corpus.Round, question corpus.Question) (corpus.Round, error) {
+	rank := func(r corpus.Round) int {
+		switch {
+		case r.Kind == corpus.AuditRound:
+			return 0
+		case r.Blind:
+			return 1
+		}
+		return 2
+	}
+	rounds = slices.SortedFunc(slices.Values(rounds), func(a, b corpus.Round) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(b.ID, a.ID)) })
+	for _, r := range rounds {
+		patterns, err := q.Patterns(r.ID, question.ID)
+		if err != nil || slices.ContainsFunc(patterns, func(p store.PatternCount) bool { return len(p.Pattern) > 1 }) {
+			return r, err
+		}
+	}
+	if len(rounds) == 0 {
+		return corpus.Round{}, nil
+	}
+	return rounds[0], nil
+}
+
+// Summary is a project's agreement. Blind and Assisted are those of the codebook's first question in the audit
+// and in the review round.
+type Summary struct {
+	Blind    Agreement `json:"blind"`
+	Assisted Agreement `json:"assisted"`
+	// Rounds holds each question of each round that has answers.
+	Rounds []RoundAgreement `json:"rounds"`
+}
+
+// RoundAgreement is the agreement on one question in one round.
+type RoundAgreement struct {
+	Round     string           `json:"round"`
+	Kind      corpus.RoundKind `json:"kind"`
+	Blind     bool             `json:"blind"`
+	Question  string           `json:"question"`
+	Agreement Agreement        `json:"agreement"`
+}
+
+// Summary computes a project's agreement as it is now.
+func (s *Service) Summary(ctx context.Context, who corpus.Member) (sum Summary, err error) {
+	p := who.Project
+	err = s.db.View(ctx, func(q *store.Queries) error {
+		rounds, err := q.Rounds(p.ID)
+		if err != nil {
+			return err
+		}
+		withheld, err := stillCodes(q, who)
+		if err != nil {
+			return err
+		}
+		none := frame{raters: 2}.agree(nil, resamples)
+		sum = Summary{Blind: none, Assisted: none, Rounds: []RoundAgreement{}}
+		for _, round := range rounds {
+			for i, question := range p.Codebook.Questions() {
+				a, err := roundAgreement(q, p, round, question, resamples)
+				if err != nil {
+					return err
+				}
+				a.withheld = withheld
+				switch {
+				case i == 0 && round.Kind == corpus.AuditRound:
+					sum.Blind = a
+				case i == 0 && round.Kind == corpus.ReviewRound:
+					sum.Assisted = a
+				}
+				if a.Items+a.Singles > 0 {
+					sum.Rounds = append(sum.Rounds, RoundAgreement{round.Name, round.Kind, round.Blind, question.Name(), a})
+				}
+			}
+		}
+		return nil
+	})
+	return sum, err
+}
+
+// Headline is the agreement on one question in one round, which the lead's target is held against.
+type Headline struct {
+	Agreement
+	// Round is zero while nothing has been sent to the coders.
+	Round    corpus.Round
+	Question corpus.Question
+	Target   float64
+}
+
+// Basis says what the figures were measured on.
+func (h Headline) Basis() string {
+	switch {
+	case h.Round.Kind == corpus.AuditRound:
+		return "The audit is a random sample of this corpus, coded blind: this is the figure to publish."
+	case h.Round.Kind == corpus.ReviewRound:
+		return "These are the hardest items, coded with the machine's suggestion in view: do not publish this as the coders' reliability."
+	case h.Round.Kind == corpus.CalibrationRound:
+		return "This is a random sample, coded blind while the coders were training."
+	case h.Round.Kind == corpus.ImportedRound:
+		return "These judgments were made elsewhere: Tercet cannot tell how the items were chosen or what the coders saw."
+	case h.Round.Blind:
+		return "These items were coded blind, but chosen, not drawn at random: the figures speak only for items like them."
+	}
+	return "These items were chosen, not drawn at random, and were not coded blind."
+}
+
+// Choice picks among a project's figures. Zero fields choose the leading round, the first question and all coders.
+type Choice struct {
+	Round          corpus.RoundID
+	Question       corpus.QuestionID
+	CoderA, CoderB corpus.UserID
+}
+
+// choose finds the round and the question, without their figures.
+func choose(q *store.Queries, p corpus.Project, c Choice) (h Headline, rounds []corpus.Round, err error) {
+	questions := p.Codebook.Questions()
+	h.Question = questions[max(slices.IndexFunc(questions, func(q corpus.Question) bool { return q.ID == c.Question }), 0)]
+	targets, err := readTargets(q, p.ID)
+	if err != nil {
+		return h, nil, err
+	}
+	h.Target = targets.Kappa
+	if rounds, err = q.Rounds(p.ID); err != nil {
+		return h, nil, err
+	}
+	if i := slices.IndexFunc(rounds, func(r corpus.Round) bool { return r.ID == c.Round }); i >= 0 {
+		h.Round = rounds[i]
+	} else {
+		h.Round, err = leadingRound(q, rounds, h.Question)
+	}
+	return h, rounds, err
+}
+
+// Headline gives the leading round's figures without intervals. It reads no items, so it is quick at any size.
+func (s *Service) Headline(ctx context.Context, p corpus.Project) (h Headline, err error) {
+	err = s.db.View(ctx, func(q *store.Queries) error {
+		if h, _, err = choose(q, p, Choice{}); err == nil {
+			h.Agreement, err = roundAgreement(q, p, h.Round, h.Question, 0)
+		}
+		return err
+	})
+	return h, err
+}

@@ -1,0 +1,192 @@
+package templates
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"tercet/internal/report"
+	"tercet/internal/stats"
+)
+
+// A chart's text and lines take the colour of the page. Marks use two of Okabe and Ito's colour-blind-safe hues
+// that show on light and dark, and differ in shape too.
+const (
+	chartBlue   = "#2b83c6"
+	chartOrange = "#d55e00"
+	chartWidth  = 540.0
+	rowHeight   = 24.0
+	plotHeight  = 190.0
+	// maxGrid is the most codes that a matrix is drawn for.
+	maxGrid = 60
+)
+
+func px(x float64) string { return strconv.FormatFloat(math.Round(x*10)/10, 'f', -1, 64) }
+
+// clip shortens a label to about n narrow characters; CJK characters count twice.
+func clip(text string, n int) string {
+	for i, r := range text {
+		if n--; r >= 0x2e80 {
+			n--
+		}
+		if n < 0 {
+			return strings.TrimSpace(text[:i]) + "…"
+		}
+	}
+	return text
+}
+
+// wrap breaks text into lines of about n characters.
+func wrap(text string, n int) (lines []string) {
+	for _, word := range strings.Fields(text) {
+		if last := len(lines) - 1; last >= 0 && len([]rune(lines[last]+word)) < n {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, clip(word, n))
+		}
+	}
+	return lines
+}
+
+// axis maps values from low to high onto pixels.
+type axis struct {
+	low, high, step float64
+	from, to        float64
+	scale           report.Scale
+}
+
+// newAxis spans a panel's figures with about four round steps, and always holds zero.
+func newAxis(p report.Panel, from, to float64) axis {
+	a := axis{high: p.Target, from: from, to: to, scale: p.Scale}
+	for _, r := range p.Rows {
+		for _, f := range []stats.Figure{r.Figure, r.Beside} {
+			if f.Defined() {
+				a.low, a.high = min(a.low, f.Value, f.Low), max(a.high, f.Value, f.High)
+			}
+		}
+	}
+	if p.Scale == report.Coefficient || p.Chart == report.Diagonal || a.high == a.low {
+		a.high = max(a.high, 1)
+	}
+	return a.rounded()
+}
+
+func (a axis) rounded() axis {
+	rough := (a.high - a.low) / 5
+	unit := math.Pow(10, math.Floor(math.Log10(rough)))
+	for _, times := range []float64{1, 2, 5, 10} {
+		if a.step = times * unit; a.step >= rough-1e-9 {
+			break
+		}
+	}
+	a.low, a.high = math.Floor(a.low/a.step+1e-9)*a.step, math.Ceil(a.high/a.step-1e-9)*a.step
+	return a
+}
+
+func (a axis) at(x float64) float64 { return a.from + (x-a.low)/(a.high-a.low)*(a.to-a.from) }
+
+func (a axis) ticks() (ticks []float64) {
+	for i := math.Round(a.low / a.step); i <= math.Round(a.high/a.step); i++ {
+		ticks = append(ticks, i*a.step+0)
+	}
+	return ticks
+}
+
+func (a axis) label(x float64) string {
+	if a.scale == report.Share {
+		return decimal(100*x) + "%"
+	}
+	return decimal(x)
+}
+
+// gridCell is the side of a matrix's cell, and gridMargin the room for its labels.
+func gridCell(m *report.Matrix) float64 { return min(max(340/float64(len(m.Codes)), 26), 56) }
+
+func gridMargin(m *report.Matrix) (left, top float64) {
+	longest := 8
+	for _, code := range m.Codes {
+		longest = max(longest, min(len(code.Name), 26))
+	}
+	return 6.4*float64(longest) + 30, 4.4*float64(longest) + 34
+}
+
+// gridShade is a cell's opacity. Agreement and disagreement each run up to their own largest count, since the
+// diagonal would otherwise wash out the confusions.
+func gridShade(m *report.Matrix) func(a, b int) string {
+	most := map[bool]int{}
+	for a, counts := range m.Counts {
+		for b, n := range counts {
+			most[a == b] = max(most[a == b], n)
+		}
+	}
+	return func(a, b int) string {
+		return strconv.FormatFloat(0.12+0.48*math.Sqrt(float64(m.Counts[a][b])/float64(max(most[a == b], 1))), 'f', 2, 64)
+	}
+}
+
+func cellColour(a, b int) string {
+	if a == b {
+		return chartBlue
+	}
+	return chartOrange
+}
+
+// drawn reports whether a panel has anything to draw.
+func drawn(p report.Panel) bool {
+	return len(p.Rows) > 0 || p.Timeline != nil || (p.Matrix != nil && len(p.Matrix.Codes) <= maxGrid)
+}
+
+func chartSize(p report.Panel) (width, height float64) {
+	switch {
+	case !drawn(p):
+		return chartWidth, 0
+	case p.Chart == report.Grid:
+		left, top := gridMargin(p.Matrix)
+		side := gridCell(p.Matrix) * float64(len(p.Matrix.Codes))
+		return max(left+side+top-50, chartWidth), top + side + 4
+	case p.Chart == report.Lanes:
+		return 2 * chartWidth, rowHeight * float64(len(p.Timeline.Codes)+3)
+	case p.Chart == report.Dots:
+		return chartWidth, rowHeight * float64(len(p.Rows)+2)
+	}
+	return chartWidth, plotHeight + 92
+}
+
+// linePoint is where a row of a Line or Diagonal chart stands along the bottom.
+func linePoint(p report.Panel, i int) float64 {
+	const left, right = 48, chartWidth - 16
+	if p.Chart == report.Diagonal {
+		return left + p.Rows[i].Beside.Value*(right-left)
+	}
+	return left + (float64(i)+0.5)/float64(len(p.Rows))*(right-left)
+}
+
+func linePath(p report.Panel, y axis) string {
+	var points []string
+	for i, r := range p.Rows {
+		if r.Defined() {
+			points = append(points, px(linePoint(p, i))+","+px(y.at(r.Value)))
+		}
+	}
+	return strings.Join(points, " ")
+}
+
+// lineLabel breaks a point's label into at most two lines that fit under it.
+func lineLabel(p report.Panel, i int) []string {
+	lines := wrap(p.Rows[i].Label, max(74/len(p.Rows), 3))
+	if len(lines) > 2 {
+		return []string{lines[0], lines[len(lines)-1]}
+	}
+	return lines
+}
+
+func diamond(x, y float64) string {
+	return "M" + px(x) + " " + px(y-4.5) + "l4.5 4.5l-4.5 4.5l-4.5 -4.5z"
+}
+
+// caption is the text under the title of a downloaded chart, which has no page around it.
+func caption(p report.Panel, context string) []string {
+	width, _ := chartSize(p)
+	text := strings.Join(append([]string{context, p.Sentence, p.Note}, p.Reasons()...), " ")
+	return wrap(text, int(width/6.3))
+}

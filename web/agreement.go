@@ -1,0 +1,119 @@
+package web
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"tercet/internal/corpus"
+	"tercet/internal/report"
+	"tercet/internal/store"
+	"tercet/templates"
+)
+
+const tableLimit = 256 << 20
+
+func (s *Server) agreementRoutes() {
+	s.get(api+"/agreement", Readers, s.apiAgreement)
+	s.get(pages+"/agreement", Readers, s.showAgreement)
+	s.get(pages+"/agreement/items", Readers, s.showCell)
+	s.get(pages+"/agreement/table", Readers, func(c *call) error {
+		return c.render(templates.TableAgreement(c.page(), templates.TableData{}))
+	})
+	s.upload(pages+"/agreement/table", Readers, tableLimit, s.showTableAgreement)
+	s.post(pages+"/targets", Leads, s.setTargets)
+}
+
+func (s *Server) apiAgreement(c *call) error {
+	summary, err := s.Reports.Summary(c.ctx, c.who)
+	if err != nil {
+		return err
+	}
+	return c.json(http.StatusOK, summary)
+}
+
+func (c *call) figureChoice() report.Choice {
+	return report.Choice{Round: id[corpus.RoundID](c, "round"), Question: id[corpus.QuestionID](c, "question"),
+		CoderA: id[corpus.UserID](c, "first"), CoderB: id[corpus.UserID](c, "second")}
+}
+
+func (s *Server) showAgreement(c *call) (err error) {
+	v := templates.AgreementData{Choice: c.figureChoice()}
+	if v.Board, err = s.Reports.Board(c.ctx, c.who, v.Choice, c.patience()); err != nil {
+		return err
+	}
+	if v.Progress, err = s.Review.Progress(c.ctx, c.who.Project); err != nil {
+		return err
+	}
+	return c.figures(templates.Agreement(c.page(), v), v.Panels(), templates.MeasuredOn(c.who.Project.Codebook, v.Headline)+".")
+}
+
+func (s *Server) showCell(c *call) error {
+	choice, page := c.figureChoice(), int(id[int32](c, "page"))
+	cell := store.Cell{Round: choice.Round, Question: choice.Question, CoderA: choice.CoderA, CoderB: choice.CoderB,
+		A: id[corpus.CodeID](c, "a"), B: id[corpus.CodeID](c, "b")}
+	items, err := s.Reports.Cell(c.ctx, c.who, cell, page)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.CellItems(c.page(), cell, items, page))
+}
+
+func (s *Server) showTableAgreement(c *call) error {
+	v, err := s.agreeOnUpload(c)
+	kind := corpus.KindOf(err)
+	switch {
+	case err != nil && kind == corpus.Internal:
+		return err
+	case err != nil:
+		v.Problem = err.Error()
+		return c.renderAs(statuses[kind], templates.TableAgreement(c.page(), v))
+	}
+	// The table is not kept, so the page carries its own downloads.
+	files := map[string]templ.SafeURL{}
+	for _, p := range v.Result.Panels() {
+		for _, format := range []string{"svg", "csv"} {
+			body, contentType, err := panelFile(c.ctx, p, format, v.Name+".")
+			if err != nil {
+				return err
+			}
+			files[p.ID+format] = templ.SafeURL("data:" + contentType + ";base64," + base64.StdEncoding.EncodeToString(body))
+		}
+	}
+	v.Files = func(p report.Panel, format string) templ.SafeURL { return files[p.ID+format] }
+	return c.render(templates.TableAgreement(c.page(), v))
+}
+
+func (s *Server) agreeOnUpload(c *call) (v templates.TableData, err error) {
+	if err := c.r.ParseMultipartForm(formLimit); err != nil {
+		return v, badBody(err)
+	}
+	defer func() { err = errors.Join(err, c.r.MultipartForm.RemoveAll()) }()
+	v = templates.TableData{Coders: c.field("coders"), Group: c.field("group"), Order: c.field("order")}
+	upload, header, err := c.r.FormFile("file")
+	if err != nil {
+		return v, corpus.Errorf(corpus.Invalid, "choose the table's file")
+	}
+	defer func() { err = errors.Join(err, upload.Close()) }()
+	file, err := os.CreateTemp(s.DB.Dir, "table-*")
+	if err != nil {
+		return v, fmt.Errorf("keep the upload: %w", err)
+	}
+	defer func() { err = errors.Join(err, os.Remove(file.Name())) }()
+	_, err = io.Copy(file, upload)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return v, fmt.Errorf("keep the upload: %w", err)
+	}
+	result, err := report.AgreeOnTable(header.Filename, file.Name(),
+		report.Columns{Coders: strings.Split(v.Coders, ","), Group: v.Group, Order: strings.Split(v.Order, ",")})
+	if err == nil {
+		v.Name, v.Result = header.Filename, &result
+	}
+	return v, err
+}
