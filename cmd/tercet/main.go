@@ -28,6 +28,7 @@ type cli struct {
 	Queue   queueCmd   `cmd:"" help:"Plan, send and recall the coders' work."`
 
 	Agreement agreementCmd `cmd:"" help:"Compute agreement in any table with a column for each coder."`
+	Simulate  simulateCmd  `cmd:"" help:"Replay a labelled corpus with simulated coders, routed and in random order."`
 }
 
 // env is what every command gets. Results go to standard output, progress and messages to standard error.

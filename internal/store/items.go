@@ -47,6 +47,11 @@ func (q *Queries) Around(it corpus.Item, before, after int) (earlier, later []co
 	return earlier, later, err
 }
 
+// EachCodable calls fn for every item that takes a code, in no set order.
+func (q *Queries) EachCodable(project corpus.ProjectID, fn func(corpus.Item) error) error {
+	return each(q, itemColumns, fn, `SELECT `+itemFields+` FROM codable_items i JOIN groups g ON g.id = i.group_id WHERE i.project_id = ?`, project)
+}
+
 // CountItems counts the items that take a code.
 func (q *Queries) CountItems(project corpus.ProjectID) (int, error) {
 	return value[int](q, `SELECT count(*) FROM codable_items WHERE project_id = ?`, project)

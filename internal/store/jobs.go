@@ -126,3 +126,6 @@ func (tx *Tx) ResumeJob(project corpus.ProjectID, id JobID) error {
 	return tx.exec(`UPDATE jobs SET state = 'queued', message = '', lease = iif(worker = '', 0, lease)
 		WHERE id = ? AND project_id = ? AND state IN ('paused', 'failed')`, id, project)
 }
+
+// DeleteJobs forgets the jobs of every project, so that a copy of the database does not carry on with them.
+func (tx *Tx) DeleteJobs() error { return tx.exec(`DELETE FROM jobs`) }

@@ -35,6 +35,7 @@ type DB struct {
 	// Now is the clock. Tests may replace it before first use.
 	Now func() time.Time
 
+	dsn             string
 	readers, writer *sql.DB
 	writes          chan *write
 	closing         chan struct{}
@@ -58,7 +59,7 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	}
 	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
 		"?_busy_timeout=30000&_foreign_keys=on&_synchronous=FULL&_stmt_cache_size=128"
-	db := &DB{Dir: dir, Now: time.Now, writes: make(chan *write), closing: make(chan struct{}), closed: make(chan struct{})}
+	db := &DB{Dir: dir, dsn: dsn, Now: time.Now, writes: make(chan *write), closing: make(chan struct{}), closed: make(chan struct{})}
 	if db.writer, err = sql.Open("sqlite3", dsn+"&_journal_mode=WAL&_txlock=immediate&_cache_size=-32000"); err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}

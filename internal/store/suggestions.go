@@ -37,3 +37,9 @@ func (tx *Tx) PutOpinion(p corpus.Project, from ImportID, item corpus.ItemID, o 
 	return tx.exec(`INSERT OR REPLACE INTO opinions (item_id, source, import_id, candidates, rationale, codebook)
 		VALUES (?, ?, nullif(?, 0), ?, ?, ?)`, item, o.Source, from, asJSON{o.Candidates}, o.Rationale, p.Codebook.Version)
 }
+
+// BestCodes maps the items that have a suggestion to their verdict's code if they have one, else to the suggestion's.
+func (q *Queries) BestCodes(project corpus.ProjectID) (map[corpus.ItemID]corpus.CodeID, error) {
+	return pairs[corpus.ItemID, corpus.CodeID](q, `SELECT item_id, ifnull(v.code, s.code) FROM suggestions s LEFT JOIN verdicts v USING (item_id)
+		WHERE s.project_id = ?`, project)
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+
+	"tercet/internal/simulate"
+	"tercet/templates"
+)
+
+type simulateCmd struct {
+	Project  string  `arg:"" help:"A project whose items came with labels. It is not changed."`
+	Accuracy float64 `default:"92" help:"How often each simulated coder is right." placeholder:"PERCENT"`
+	Target   float64 `default:"95" help:"The corpus accuracy at which to stop." placeholder:"PERCENT"`
+	Protocol string  `default:"third" help:"three, third, pair or named." placeholder:"NAME"`
+	Plot     string  `default:"simulation.svg" help:"Where to write the chart." placeholder:"FILE"`
+}
+
+func (c *simulateCmd) Run(e *env) error {
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	header := "order,judgments,accuracy\n"
+	result, err := simulate.Replay(e.ctx, s, who.Project, simulate.Options{Accuracy: c.Accuracy / 100, Target: c.Target / 100, Protocol: c.Protocol,
+		Progress: func(order string, p simulate.Point) {
+			fmt.Printf("%s%s,%d,%.4f\n", header, order, p.Judgments, p.Accuracy)
+			header = ""
+		}})
+	if err != nil {
+		return err
+	}
+	say("%s The chart is in %s.", result.Summary(), c.Plot)
+	var chart bytes.Buffer
+	if err := templates.SimulationChart(result).Render(e.ctx, &chart); err != nil {
+		return err
+	}
+	return os.WriteFile(c.Plot, chart.Bytes(), 0o644)
+}
