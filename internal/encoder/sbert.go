@@ -3,18 +3,13 @@ package encoder
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"slices"
 
 	"tercet/internal/corpus"
 	"tercet/internal/encoder/fetch"
 	"tercet/internal/encoder/onnx"
 	"tercet/internal/encoder/tokenizer"
 )
-
-// batchTokens is about the most tokens whose activations stay in a core's cache.
-const batchTokens = 512
 
 // sentenceBERT pools a transformer's token vectors (Reimers and Gurevych 2019).
 type sentenceBERT struct {
@@ -94,8 +89,6 @@ func (m *sentenceBERT) multiply(c, a, b []float32, inner int) error {
 	return m.multiplier.Multiply(c, a, b, inner)
 }
 
-// embed runs each distinct token sequence once, among others of its length: no work goes on padding,
-// and no text can affect another.
 func (m *sentenceBERT) embed(ctx context.Context, texts []string, out Vectors) error {
 	tokens := make([][]int32, len(texts))
 	if err := parallel(ctx, len(texts), func(i int) error {
@@ -104,75 +97,17 @@ func (m *sentenceBERT) embed(ctx context.Context, texts []string, out Vectors) e
 	}); err != nil {
 		return err
 	}
-	batches, repeats := plan(tokens)
-	if err := parallel(ctx, len(batches), func(b int) error { return m.embedBatch(batches[b], tokens, out) }); err != nil {
-		return err
-	}
-	for _, r := range repeats {
-		copy(out.Row(r.row), out.Row(r.of))
-	}
-	return nil
-}
-
-// A repeat is a row with the same tokens as another.
-type repeat struct{ row, of int }
-
-// plan puts the distinct rows into batches of equal length, longest first so that the cores finish together.
-func plan(tokens [][]int32) (batches [][]int, repeats []repeat) {
-	order := make([]int, 0, len(tokens))
-	for row, ids := range tokens {
-		if len(ids) > 0 {
-			order = append(order, row)
+	return m.transformer.RunEach(ctx, tokens, func(row int, states []float32) {
+		hidden, pooled := Vectors{Dim: m.dim, Data: states}, len(tokens[row])
+		if m.firstTokenOnly {
+			pooled = 1
 		}
-	}
-	slices.SortFunc(order, func(a, b int) int {
-		if longer := len(tokens[b]) - len(tokens[a]); longer != 0 {
-			return longer
-		}
-		return slices.Compare(tokens[a], tokens[b])
-	})
-	var previous int
-	for i, row := range order {
-		length, last := len(tokens[row]), len(batches)-1
-		switch {
-		case i == 0, length != len(tokens[previous]):
-			batches = append(batches, []int{row})
-		case slices.Equal(tokens[row], tokens[previous]):
-			repeats = append(repeats, repeat{row, previous})
-			continue
-		case (len(batches[last])+1)*length > batchTokens:
-			batches = append(batches, []int{row})
-		default:
-			batches[last] = append(batches[last], row)
-		}
-		previous = row
-	}
-	return batches, repeats
-}
-
-func (m *sentenceBERT) embedBatch(rows []int, tokens [][]int32, out Vectors) error {
-	batch := make([][]int32, len(rows))
-	for i, row := range rows {
-		batch[i] = tokens[row]
-	}
-	states, _, err := m.transformer.Run(batch)
-	if err != nil {
-		return fmt.Errorf("embed %d texts: %w", len(rows), err)
-	}
-	length := len(batch[0])
-	pooled := length
-	if m.firstTokenOnly {
-		pooled = 1
-	}
-	// The sum has the direction of the mean, and Embed sets the length.
-	hidden := Vectors{Dim: m.dim, Data: states}
-	for i, row := range rows {
+		// The sum has the direction of the mean, and Embed sets the length.
 		sum := out.Row(row)
 		for t := range pooled {
-			for j, x := range hidden.Row(i*length + t) {
+			for j, x := range hidden.Row(t) {
 				sum[j] += x
 			}
 		}
-	}
-	return nil
+	})
 }

@@ -81,7 +81,7 @@ func (b build) install(ctx context.Context, platform string, progress Progress) 
 	if b == (build{}) {
 		return "", fmt.Errorf("there is no ready-made build for %s", platform)
 	}
-	cache, err := cacheDir()
+	cache, err := CacheDir()
 	if err != nil {
 		return "", err
 	}
@@ -108,7 +108,8 @@ func (b build) install(ctx context.Context, platform string, progress Progress) 
 	return library, nil
 }
 
-func cacheDir() (string, error) {
+// CacheDir is the folder for what Tercet downloads.
+func CacheDir() (string, error) {
 	if dir := os.Getenv("TERCET_CACHE"); dir != "" {
 		return filepath.Abs(dir)
 	}
