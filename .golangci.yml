@@ -15,7 +15,7 @@ linters:
         parts:
           list-mode: lax
           files:
-            - "**/internal/{route,stats,align,classify,encoder,llm,names,ingest,store,jobs,events}/**"
+            - "**/internal/{route,stats,align,classify,encoder,finetune,llm,names,ingest,store,jobs,events}/**"
           deny:
             - {pkg: tercet/, desc: a part does not import a service}
           allow: [tercet/internal/corpus, tercet/internal/route, tercet/internal/stats, tercet/internal/align,
