@@ -35,11 +35,11 @@ func TestEveryDetectedNameIsReplacedUntilItIsDismissed(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	check("Ask Student 1, Student 2, zed and Teacher about Student 3.")
+	check("Ask Student 1, Student 3, zed and Teacher about Student 2.")
 	s.Must(s.Roster.Decide(t.Context(), s.Lead, roster.Change{Roster: new("\ufeffZed Ahmed\n"), NotNames: []string{"desmos", "Bashir"}}))
 	check("Ask Student 2, Student 3, Student 1 and Teacher about Desmos.")
 	s.Must(s.Roster.Decide(t.Context(), s.Lead, roster.Change{Names: []string{"Desmos"}}))
-	check("Ask Student 2, Student 3, Student 1 and Teacher about Student 4.")
+	check("Ask Student 2, Student 4, Student 1 and Teacher about Student 3.")
 }
 
 func TestNewTextNeedsAnotherReview(t *testing.T) {
