@@ -25,6 +25,9 @@ type cli struct {
 	User    userCmd    `cmd:"" help:"Add people to a project."`
 	Suggest suggestCmd `cmd:"" help:"Label the items by machine, and fill the coders' queue."`
 	Names   namesCmd   `cmd:"" help:"Review the names that prompts and pseudonymised exports replace."`
+	Import  importCmd  `cmd:"" help:"Import items, judgments or machine labels from files."`
+	Imports importsCmd `cmd:"" help:"List and undo imports."`
+	KB      kbCmd      `cmd:"" name:"kb" help:"Work on the knowledge base."`
 	Queue   queueCmd   `cmd:"" help:"Plan, send and recall the coders' work."`
 
 	Agreement agreementCmd `cmd:"" help:"Compute agreement in any table with a column for each coder."`

@@ -57,13 +57,16 @@ const (
 	previewGroups = 1000
 )
 
-// Preview reads the whole file under a mapping, or under a guessed one if m is nil, and keeps nothing of it.
-// What the user can settle comes back as Questions; what only a better file can, as an error. The codebook
-// may be nil, and then no label is a code.
-func (f *File) Preview(book *corpus.Codebook, m *Mapping) (*Preview, error) {
+// Glance is the part of a Preview that the first rows give: everything above its Questions.
+func (f *File) Glance(book *corpus.Codebook, m *Mapping) (*Preview, error) {
+	v, _, err := f.glance(book, m)
+	return v, err
+}
+
+func (f *File) glance(book *corpus.Codebook, m *Mapping) (*Preview, *sheet, error) {
 	mapping, s, err := f.complete(book, m)
 	if err != nil {
-		return nil, inFile(f.Name, err)
+		return nil, nil, inFile(f.Name, err)
 	}
 	v := &Preview{Name: f.Name, Format: f.format, Mapping: mapping, Sheets: f.sheetNames(), Units: mapping.units(), Columns: s.header}
 	if slices.ContainsFunc(s.header, func(h string) bool { return squash(h) == "isreplytoname" }) {
@@ -76,7 +79,18 @@ func (f *File) Preview(book *corpus.Codebook, m *Mapping) (*Preview, error) {
 		}
 		v.Rows = append(v.Rows, cells)
 	}
-	p, err := f.newPass(book, mapping, s, true)
+	return v, s, nil
+}
+
+// Preview reads the whole file under a mapping, or under a guessed one if m is nil, and keeps nothing of it.
+// What the user can settle comes back as Questions; what only a better file can, as an error. The codebook
+// may be nil, and then no label is a code.
+func (f *File) Preview(book *corpus.Codebook, m *Mapping) (*Preview, error) {
+	v, s, err := f.glance(book, m)
+	if err != nil {
+		return nil, err
+	}
+	p, err := f.newPass(book, v.Mapping, s, true)
 	if err == nil {
 		err = v.fill(p)
 	}

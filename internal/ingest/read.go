@@ -292,7 +292,7 @@ func (p *pass) number(rec *Record) {
 	}
 	*n++
 	if rec.Key == "" {
-		rec.Key = rec.Group + ":" + strconv.Itoa(*n)
+		rec.Key, rec.Numbered = rec.Group+":"+strconv.Itoa(*n), true
 	}
 	if rec.Position == 0 {
 		rec.Position = float64(*n)

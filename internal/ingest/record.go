@@ -12,6 +12,8 @@ type Record struct {
 	corpus.Item
 	// Row is the line, row or JSON record of the file that it starts at, for messages.
 	Row int
+	// Numbered means that the file gave no id, so that Key is GROUP:N.
+	Numbered bool
 	// Label is the code that Reference names, or 0.
 	Label corpus.CodeID
 	// Judgments and Predictions are filled only for [PurposeJudgments].
@@ -69,6 +71,9 @@ type Remark struct {
 
 func (r *Report) skip(reason string, n int) { r.Skipped = remark(r.Skipped, reason, n, 1) }
 func (r *Report) note(reason string, n int) { r.Notes = remark(r.Notes, reason, n, 1) }
+
+// Remarked counts row n under a reason, for callers that leave out rows of their own accord.
+func Remarked(remarks []Remark, reason string, n int) []Remark { return remark(remarks, reason, n, 1) }
 
 // remark counts row n under a reason. Row 0 is the file as a whole.
 func remark(remarks []Remark, reason string, n, times int) []Remark {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"tercet/internal/account"
+	"tercet/internal/importer"
 	"tercet/internal/jobs"
 	"tercet/internal/project"
 	"tercet/internal/report"
@@ -24,6 +25,7 @@ type Studio struct {
 	Reports  *report.Service
 	Suggest  *suggest.Service
 	Roster   *roster.Service
+	Importer *importer.Service
 }
 
 // Open opens a data folder. Jobs run once someone calls Jobs.Serve or Jobs.Finish.
@@ -39,6 +41,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s.Jobs.Handle(roster.FindJob, s.Roster.FindInJob)
 	s.Jobs.Handle(suggest.LabelJob, s.Suggest.Label)
 	s.Jobs.HandleApart(jobs.Learn, suggest.LabelJob, s.Suggest.Learn)
+	s.Importer = importer.New(db, s.Jobs)
 	return s, nil
 }
 

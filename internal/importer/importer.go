@@ -1,0 +1,207 @@
+// Package importer brings files into a project: items, knowledge-base examples, judgments and machine labels.
+//
+// An import writes its rows in chunks, out of sight, and one commit makes them visible. What it does to items
+// (corrections, judgments, machine labels) is stored with the rows and applied in chunks after that commit, so
+// that coders' saves never wait long. Whatever a dead process left undone, the next import finishes or clears.
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+	"tercet/internal/ingest"
+	"tercet/internal/jobs"
+	"tercet/internal/store"
+)
+
+// tidyJob finishes or clears an import whose process died.
+const tidyJob store.JobKind = "tidy imports"
+
+// Service imports files.
+type Service struct {
+	db *store.DB
+}
+
+// New makes the service, and registers its jobs.
+func New(db *store.DB, runner *jobs.Runner) *Service {
+	s := &Service{db: db}
+	runner.Handle(tidyJob, func(ctx context.Context, run *jobs.Run) error {
+		return s.alone(ctx, run.Project.ID, func() error { return nil })
+	})
+	return s
+}
+
+// File is a file on disk, with the name that the user knows it by. The name, without its extension, is the group
+// of the rows that name none.
+type File struct{ Name, Path string }
+
+// Options say how to import. The zero value guesses everything, and changes nothing that is there already.
+type Options struct {
+	// Purpose is guessed for each file when it is empty: judgments where it clearly holds them, else items.
+	Purpose ingest.Purpose
+	// Source, if set, takes the files' labels as those of a machine with this name.
+	Source string
+	// Mapping is how every file is read, unless Mappings has its own. Its gaps are guessed.
+	Mapping ingest.Mapping
+	// Mappings are by the place of a file among all those read; a zip or a workbook may give several.
+	Mappings map[int]ingest.Mapping
+	// Text and Labels name those columns, in place of the guess.
+	Text, Labels string
+	// NoIDs numbers the rows, even where a column looks like ids.
+	NoIDs bool
+	// Spellings say what unknown labels mean, in every file.
+	Spellings []ingest.Spelling
+	// AddDimensions adds the dimensions that the judgments imply to the codebook. A grid of 1 and 0, with a column
+	// for each code and coder, can mean nothing else, and is added without it.
+	AddDimensions bool
+	// Update accepts the differences of corrected copies.
+	Update bool
+}
+
+// Progress hears what an import is doing. Total is zero when it is unknown. A job's Run.Progress is one.
+type Progress func(stage string, done, total int64)
+
+// Import imports all of some files or none, and asks no questions: what would need one is an error. Progress may be nil.
+func (s *Service) Import(ctx context.Context, who corpus.Member, files []File, o Options, progress Progress) (result *Result, err error) {
+	if progress == nil {
+		progress = func(string, int64, int64) {}
+	}
+	err = s.alone(ctx, who.Project.ID, func() error {
+		p, err := s.plan(ctx, who, files, o, false)
+		if err != nil {
+			return err
+		}
+		for _, part := range p.parts {
+			if part.err != nil {
+				return part.err
+			}
+		}
+		result, err = s.carryOut(ctx, p, progress)
+		return errors.Join(err, s.tidy(context.WithoutCancel(ctx), who.Project.ID))
+	})
+	return result, err
+}
+
+// folder is where a project keeps files of one kind.
+func (s *Service) folder(kind string, project corpus.ProjectID) string {
+	return filepath.Join(s.db.Dir, kind, fmt.Sprint(project))
+}
+
+// alone runs fn while no other import into the project runs, in any process. The system frees the lock of one that dies.
+func (s *Service) alone(ctx context.Context, project corpus.ProjectID, fn func() error) error {
+	dir := s.folder(uploads, project)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("make the folder for imports: %w", err)
+	}
+	lock := flock.New(dir + ".lock")
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return fmt.Errorf("wait for another import: %w", err)
+	}
+	err := s.tidy(ctx, project)
+	if err == nil {
+		err = fn()
+	}
+	return errors.Join(err, lock.Unlock())
+}
+
+const uploads = "uploads"
+
+// tidy applies what finished imports still have waiting, and removes unfinished ones. It needs the lock.
+func (s *Service) tidy(ctx context.Context, project corpus.ProjectID) error {
+	finished, err := s.db.Read(ctx).UnappliedImports(project)
+	if err != nil {
+		return err
+	}
+	for _, id := range finished {
+		if _, err := s.apply(ctx, project, id, func(int) {}); err != nil {
+			return err
+		}
+	}
+	unfinished, err := s.db.Read(ctx).UnreadyImports(project)
+	for _, id := range unfinished {
+		if err == nil {
+			err = s.remove(ctx, project, id)
+		}
+	}
+	return err
+}
+
+func (s *Service) carryOut(ctx context.Context, p *plan, progress Progress) (*Result, error) {
+	var names []string
+	var total int64
+	for _, part := range p.parts {
+		names, total = append(names, part.Name), total+int64(part.Items)
+	}
+	title := strings.Join(names[:min(len(names), 3)], ", ")
+	if len(names) > 3 {
+		title += " and " + count(len(names)-3, "more file")
+	}
+	r := &run{plan: p, ctx: ctx, db: s.db, read: func(n int64) { progress("Importing", n, total) }}
+	err := s.db.Write(ctx, func(tx *store.Tx) (err error) {
+		r.id, err = tx.BeginImport(p.who.Project.ID, title)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	for _, part := range p.parts {
+		if err := r.take(part); err != nil {
+			return nil, err
+		}
+		if err := part.refusal(p.options); err != nil {
+			return nil, err
+		}
+		result.add(part.Outcome)
+	}
+	if result.Counts == (Counts{Known: result.Known}) {
+		return result, nil
+	}
+	result.ID = r.id
+	if err := s.db.Write(ctx, func(tx *store.Tx) error { return r.commit(tx, title, result) }); err != nil {
+		return nil, err
+	}
+	if r.changes == 0 {
+		return result, nil
+	}
+	return s.apply(context.WithoutCancel(ctx), p.who.Project.ID, r.id, func(n int) { progress("Adding labels and corrections", int64(n), int64(r.changes)) })
+}
+
+// commit is the write that decides an import.
+func (r *run) commit(tx *store.Tx, title string, result *Result) error {
+	p, err := tx.Project(r.who.Project.ID)
+	if err != nil {
+		return err
+	}
+	if p.Codebook.Version != r.who.Project.Codebook.Version {
+		return corpus.Errorf(corpus.Conflict, "the codebook was changed during the import, so nothing was imported; try again")
+	}
+	if len(r.added) > 0 {
+		book := *r.book
+		if err := tx.AddCodebook(p.ID, &book, r.who.Name, "Dimension from "+title); err != nil {
+			return err
+		}
+		for _, d := range r.added {
+			result.Dimensions = append(result.Dimensions, d.Name)
+		}
+		tx.Notify(p.ID, events.Codebook)
+	}
+	if r.changes > 0 {
+		if _, err := tx.AddJob(p.ID, tidyJob, nil); err != nil {
+			return err
+		}
+	}
+	tx.Notify(p.ID, events.Items)
+	result.Coders = slices.Sorted(slices.Values(r.coderNames))
+	return errors.Join(tx.ReportImport(r.id, r.who.Name, result), tx.FinishImport(r.id), tx.Log(r.who, "imported %s", title))
+}

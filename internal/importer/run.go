@@ -1,0 +1,267 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/ingest"
+	"tercet/internal/store"
+)
+
+// batchSize is the rows in one write. Each write waits for the disk, and holds up coders' saves while it lasts.
+const batchSize = 2000
+
+// run is one pass over an import's files. With no id it is a rehearsal, which counts and compares but writes nothing.
+type run struct {
+	*plan
+	ctx context.Context
+	db  *store.DB
+	id  store.ImportID
+	// read hears how many rows have been read.
+	read func(int64)
+
+	rows       int64
+	changes    int
+	coders     map[string]corpus.UserID
+	coderNames []string
+	sets       *exampleSets
+}
+
+// intake is the pass over one part.
+type intake struct {
+	*run
+	*store.Queries
+	part *Part
+	out  *Outcome
+	file store.FileID
+
+	groups map[string]*group
+	order  []*group
+	// matched holds the items that the file has a row for.
+	matched map[corpus.ItemID]bool
+	// clashes counts the ids that another group uses for other content.
+	clashes int
+	// renamed is the group that a corrected copy under a new name belongs to.
+	renamed string
+
+	next batch
+	// writing gives the outcome of the write that runs while the next rows are read.
+	writing chan error
+}
+
+// batch is the rows of one write.
+type batch struct {
+	items   []store.FileItem
+	groups  []*group // of each item
+	changes []pending
+}
+
+// pending is a change to an item, which is given by its id or else by its place in the batch.
+type pending struct {
+	item  corpus.ItemID
+	index int
+	change
+}
+
+func (r *run) take(part *Part) (err error) {
+	part.Outcome = Outcome{Name: part.Name, Unknown: part.Unknown}
+	in := &intake{run: r, Queries: r.db.Read(r.ctx), part: part, out: &part.Outcome, groups: map[string]*group{}, matched: map[corpus.ItemID]bool{}}
+	if r.coders == nil {
+		if r.coders, err = in.CodersByName(r.who.Project.ID); err != nil {
+			return err
+		}
+	}
+	if part.reading.Purpose == ingest.PurposeExamples {
+		return in.examples()
+	}
+	defer func() { err = errors.Join(err, in.wait()) }()
+	var rows []ingest.Record
+	err = in.readAll(func(rec ingest.Record) error {
+		if rows = append(rows, rec); len(rows) < batchSize {
+			return nil
+		}
+		defer func() { rows = rows[:0] }()
+		return in.sort(rows)
+	})
+	if err != nil {
+		return err
+	}
+	if err := in.sort(rows); err != nil {
+		return err
+	}
+	if err := in.reconcile(); err != nil {
+		return err
+	}
+	return in.flush()
+}
+
+func (in *intake) readAll(each func(ingest.Record) error) error {
+	report, err := in.part.file.Read(in.book, &in.part.reading, func(rec ingest.Record) error {
+		if in.rows++; in.rows%batchSize == 0 {
+			if in.read(in.rows); in.ctx.Err() != nil {
+				return in.ctx.Err()
+			}
+		}
+		return each(rec)
+	})
+	in.out.Skipped, in.out.Notes = slices.Concat(report.Skipped, in.out.Skipped), slices.Concat(report.Notes, in.out.Notes)
+	return err
+}
+
+func (in *intake) dialogue() bool {
+	c := in.part.reading.Columns
+	return !c.Comments && c.Parent == ""
+}
+
+// add queues a new item with its labels.
+func (in *intake) add(g *group, rec *ingest.Record) error {
+	c, err := in.labels(rec, nil)
+	if err != nil {
+		return err
+	}
+	if !c.isEmpty() {
+		in.next.changes = append(in.next.changes, pending{index: len(in.next.items), change: c})
+	}
+	in.out.Items++
+	in.next.items, in.next.groups = append(in.next.items, store.FileItem{Item: rec.Item, Row: rec.Row}), append(in.next.groups, g)
+	return in.flushFull()
+}
+
+// alter queues a change to an item that is stored.
+func (in *intake) alter(item corpus.ItemID, c change) error {
+	if !c.isEmpty() {
+		in.next.changes = append(in.next.changes, pending{item: item, change: c})
+	}
+	return in.flushFull()
+}
+
+func (in *intake) flushFull() error {
+	if len(in.next.items)+len(in.next.changes) < batchSize {
+		return nil
+	}
+	return in.flush()
+}
+
+// flush starts to write the queued rows, once the last write has ended.
+func (in *intake) flush() error {
+	b := in.next
+	in.next = batch{}
+	in.changes += len(b.changes)
+	if err := in.wait(); err != nil || in.id == 0 || len(b.items)+len(b.changes) == 0 {
+		return err
+	}
+	done := make(chan error, 1)
+	in.writing = done
+	go func() { done <- in.db.Write(in.ctx, func(tx *store.Tx) error { return in.write(tx, b) }) }()
+	return nil
+}
+
+func (in *intake) wait() error {
+	if in.writing == nil {
+		return nil
+	}
+	defer func() { in.writing = nil }()
+	return <-in.writing
+}
+
+func (in *intake) write(tx *store.Tx, b batch) (err error) {
+	project := in.who.Project.ID
+	if in.file == 0 {
+		if in.file, err = tx.AddImportFile(in.id, in.part.Name); err != nil {
+			return err
+		}
+	}
+	for i, g := range b.groups {
+		if g.id == 0 {
+			if g.id, err = tx.PutGroup(project, g.name, in.dialogue()); err != nil {
+				return err
+			}
+		}
+		b.items[i].GroupID = g.id
+	}
+	if err := tx.AddFileItems(project, in.id, in.file, b.items); err != nil {
+		return err
+	}
+	for _, c := range b.changes {
+		if c.item == 0 {
+			c.item = b.items[c.index].ID
+		}
+		if err := tx.AddImportChange(in.id, c.item, c.change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sort tells a batch of rows apart: those that are new, those that the project has, and those that must wait for the
+// end of the file because their group is here already.
+func (in *intake) sort(rows []ingest.Record) error {
+	keys := make([]string, len(rows))
+	for i := range rows {
+		keys[i] = rows[i].Key
+	}
+	stored, err := in.ItemsKeyed(in.who.Project.ID, in.id, keys)
+	if err != nil {
+		return err
+	}
+	if err := in.meetGroups(rows, stored); err != nil {
+		return err
+	}
+	c := in.part.reading.Columns
+	for i := range rows {
+		rec := &rows[i]
+		g, old := in.groups[rec.Group], stored[rec.Key]
+		switch {
+		case c.Text == c.ID && old == nil:
+			in.out.skip("the project has no item with this id", rec.Row)
+		case c.Text == c.ID:
+			rec.Turn = old.Turn
+			err = in.meet(rec, old, old.Position)
+		case old == nil && g.stored == 0:
+			err = in.add(g, rec)
+		case rec.Numbered && g.stored != 0 && (g.shifted || old == nil || old.Row == 0 || old.GroupID != g.stored || !sameWords(rec, old)):
+			g.hold(*rec)
+			g.shifted, g.collided = true, g.collided || old != nil
+		case old == nil:
+			g.hold(*rec)
+		default:
+			if old.GroupID == g.stored {
+				g.rows = append(g.rows, slot{place: rec.Position, position: old.Position})
+			}
+			g.numbered = g.numbered || rec.Numbered
+			err = in.meet(rec, old, old.Position)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// meetGroups looks up the groups that a batch is the first to name.
+func (in *intake) meetGroups(rows []ingest.Record, stored map[string]*store.FileItem) error {
+	var names []string
+	for i := range rows {
+		if old := stored[rows[i].Key]; old != nil && in.options.Update && len(in.groups) == 0 && in.part.reading.Columns.Group == "" {
+			in.renamed = cmp.Or(in.renamed, old.Group)
+		}
+	}
+	for i := range rows {
+		rec := &rows[i]
+		if rec.Group = cmp.Or(in.renamed, rec.Group); in.groups[rec.Group] == nil {
+			g := &group{name: rec.Group}
+			in.groups[g.name], in.order, names = g, append(in.order, g), append(names, g.name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	ids, err := in.GroupsNamed(in.who.Project.ID, in.id, names)
+	for name, id := range ids {
+		in.groups[name].stored = id
+	}
+	return err
+}

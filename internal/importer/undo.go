@@ -1,0 +1,119 @@
+package importer
+
+import (
+	"context"
+	"errors"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+	"tercet/internal/jobs"
+	"tercet/internal/review"
+	"tercet/internal/store"
+)
+
+// Past is a finished import.
+type Past struct {
+	store.Import
+	*Result
+}
+
+// PageSize is how many imports History gives at a time.
+const PageSize = 50
+
+// History lists a page of a project's imports, newest first. The first page is zero.
+func (s *Service) History(ctx context.Context, project corpus.ProjectID, page int) ([]Past, error) {
+	imports, err := s.db.Read(ctx).Imports(project, page*PageSize, PageSize)
+	past := make([]Past, len(imports))
+	for i := 0; i < len(imports) && err == nil; i++ {
+		past[i].Import = imports[i]
+		past[i].Result, err = resultOf(imports[i])
+	}
+	return past, err
+}
+
+// Undo takes back all that an import added and changed, but for a version of the codebook. It refuses where that
+// would destroy work done here.
+func (s *Service) Undo(ctx context.Context, who corpus.Member, id store.ImportID) error {
+	project := who.Project.ID
+	return s.alone(ctx, project, func() error {
+		err := s.db.Write(ctx, func(tx *store.Tx) error {
+			m, err := tx.Import(project, id)
+			if errors.Is(err, store.ErrNotFound) {
+				return corpus.Errorf(corpus.NotFound, "this project has no import %d; it may have been undone already", id)
+			}
+			if err != nil {
+				return err
+			}
+			if err := checkUnused(tx, project, id); err != nil {
+				return err
+			}
+			tx.Notify(project, events.Items, events.Queue)
+			_, tidyErr := tx.AddJob(project, tidyJob, nil)
+			_, routeErr := tx.AddJob(project, jobs.Route, jobs.RouteParams{})
+			return errors.Join(tidyErr, routeErr, tx.HideImport(project, id), tx.Log(who, "undid the import of %s", m.Name))
+		})
+		if err != nil {
+			return err
+		}
+		return s.remove(ctx, project, id)
+	})
+}
+
+func checkUnused(tx *store.Tx, project corpus.ProjectID, id store.ImportID) error {
+	const refusal, instead = "this import cannot be undone: ", "Exclude the items that you do not want instead"
+	use, err := tx.ImportUse(project, id)
+	switch {
+	case err != nil:
+		return err
+	case use.Judged > 0:
+		return corpus.Errorf(corpus.Conflict, refusal+"the work done here on %s would be lost. "+instead, count(use.Judged, "item"))
+	case use.Audited > 0:
+		return corpus.Errorf(corpus.Conflict, refusal+"coders have started %s of the audit in it, and the audit must not lose members. "+instead, count(use.Audited, "item"))
+	case use.Later != "":
+		return corpus.Errorf(corpus.Conflict, refusal+"the later import of %s builds on it. Undo that one first", use.Later)
+	}
+	return nil
+}
+
+// remove reverses a hidden import's changes, the last first, and deletes its rows.
+func (s *Service) remove(ctx context.Context, project corpus.ProjectID, id store.ImportID) (err error) {
+	for gone := false; !gone && err == nil; {
+		err = s.db.Write(ctx, func(tx *store.Tx) error {
+			changes, err := store.ImportChanges[reversal](&tx.Queries, id, true, changesPerWrite)
+			if err == nil && len(changes) == 0 {
+				gone, err = tx.PurgeImport(project, id)
+			}
+			for i := 0; i < len(changes) && err == nil; i++ {
+				err = reverse(tx, project, id, changes[i])
+			}
+			return err
+		})
+	}
+	return err
+}
+
+func reverse(tx *store.Tx, project corpus.ProjectID, id store.ImportID, c store.ImportChange[reversal]) error {
+	p, err := tx.Project(project)
+	for _, coder := range c.Body.Coders {
+		err = errors.Join(err, review.ForgetJudgment(tx, project, coder, judgmentKey(id, c.ID)))
+	}
+	if err != nil {
+		return err
+	}
+	for _, o := range c.Body.Opinions {
+		if err := tx.PutOpinion(p, o.Import, c.Item, o.Opinion); err != nil {
+			return err
+		}
+	}
+	if was := c.Body.Item; was != nil {
+		now, err := tx.FileItem(c.Item)
+		if err != nil {
+			return err
+		}
+		// An item of the hidden import itself is about to go.
+		if err := correct(tx, project, now, *was); err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+	}
+	return tx.DeleteImportChange(c.ID)
+}

@@ -1,0 +1,134 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/mattn/go-sqlite3"
+
+	"tercet/internal/corpus"
+)
+
+// FileID identifies one file of an import.
+type FileID int64
+
+// FileItem is an item with the place that it was imported from.
+type FileItem struct {
+	corpus.Item
+	// File is zero for an item made in the studio. Row is zero once a corrected copy has dropped the item.
+	File FileID
+	Row  int
+}
+
+const fileItemSQL = `SELECT ` + itemFields + `, i.file_id, i.file_row FROM `
+
+func fileItemColumns(it *FileItem) []any { return append(itemColumns(&it.Item), &it.File, &it.Row) }
+
+// AddImportFile records one of an import's files.
+func (tx *Tx) AddImportFile(from ImportID, name string) (FileID, error) {
+	return insert[FileID](tx, `INSERT INTO import_files (import_id, name) VALUES (?, ?)`, from, name)
+}
+
+// ImportFileName is the name of an imported file, or "".
+func (q *Queries) ImportFileName(id FileID) (string, error) {
+	return value[string](q, `SELECT ifnull((SELECT name FROM import_files WHERE id = ?), '')`, id)
+}
+
+// FileItem finds an item by id, whether or not its import is finished.
+func (q *Queries) FileItem(id corpus.ItemID) (FileItem, error) {
+	return one(q, fileItemColumns, fileItemSQL+`items i JOIN groups g ON g.id = i.group_id WHERE i.id = ?`, id)
+}
+
+// The queries below see finished imports and one more, the caller's own.
+const seenByImport = ` JOIN imports m ON m.id = i.import_id AND (m.ready OR m.id = ?1) JOIN groups g ON g.id = i.group_id `
+
+// ItemsKeyed finds those of some keys that are in use.
+func (q *Queries) ItemsKeyed(project corpus.ProjectID, own ImportID, keys []string) (map[string]*FileItem, error) {
+	found := map[string]*FileItem{}
+	return found, each(q, fileItemColumns, func(it FileItem) error { found[it.Key] = &it; return nil },
+		fileItemSQL+`json_each(?3) k CROSS JOIN items i ON i.project_id = ?2 AND i.key = k.value`+seenByImport, own, project, asJSON{keys})
+}
+
+// EachFileItem visits the items that files have put in a group and not dropped since, in spoken order.
+func (q *Queries) EachFileItem(own ImportID, group corpus.GroupID, fn func(FileItem) error) error {
+	return each(q, fileItemColumns, fn, fileItemSQL+`items i`+seenByImport+`WHERE i.group_id = ?2 AND i.file_row <> 0 ORDER BY i.position`, own, group)
+}
+
+// EachItemOfFile visits the items that finished imports took from files of one name, and have not dropped since.
+func (q *Queries) EachItemOfFile(project corpus.ProjectID, name string, fn func(FileItem) error) error {
+	return each(q, fileItemColumns, fn, fileItemSQL+`imports m CROSS JOIN import_files f ON f.import_id = m.id
+		CROSS JOIN items i ON i.import_id = m.id AND i.file_id = f.id JOIN groups g ON g.id = i.group_id
+		WHERE m.project_id = ? AND m.ready AND f.name = ? AND i.file_row <> 0`, project, name)
+}
+
+// GroupsNamed finds those of some groups that have items.
+func (q *Queries) GroupsNamed(project corpus.ProjectID, own ImportID, names []string) (map[string]corpus.GroupID, error) {
+	return pairs[string, corpus.GroupID](q, `SELECT g.name, g.id FROM json_each(?3) n CROSS JOIN groups g ON g.project_id = ?2 AND g.name = n.value
+		WHERE EXISTS (SELECT 1 FROM items i JOIN imports m ON m.id = i.import_id AND (m.ready OR m.id = ?1) WHERE i.group_id = g.id)`,
+		own, project, asJSON{names})
+}
+
+// LastPosition is the highest position in a group.
+func (q *Queries) LastPosition(group corpus.GroupID) (float64, error) {
+	return value[float64](q, `SELECT ifnull(max(position), 0) FROM items WHERE group_id = ?`, group)
+}
+
+// PositionBefore is the position of the item before a given one, or one less where there is none.
+func (q *Queries) PositionBefore(group corpus.GroupID, position float64) (float64, error) {
+	return value[float64](q, `SELECT ifnull(max(position), ?2 - 1) FROM items WHERE group_id = ?1 AND position < ?2`, group, position)
+}
+
+// LastNumber is the highest N among the keys GROUP:N of a group's name.
+func (q *Queries) LastNumber(project corpus.ProjectID, group string) (int, error) {
+	return value[int](q, `SELECT ifnull(max(CAST(substr(key, length(?2) + 2) AS INTEGER)), 0) FROM items
+		WHERE project_id = ?1 AND key > ?2 || ':' AND key < ?2 || ';' AND length(key) < length(?2) + 11`, project, group)
+}
+
+// AddFileItems stores items of one file in their groups, and sets their ids.
+func (tx *Tx) AddFileItems(project corpus.ProjectID, from ImportID, file FileID, items []FileItem) error {
+	const perStatement = 50
+	const row = `,(?1, ?2, ?3, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+	var args []any
+	for len(items) > 0 {
+		// Two shapes of statement keep the driver's cache of prepared ones useful.
+		n := 1
+		if len(items) >= perStatement {
+			n = perStatement
+		}
+		args = append(args[:0], int64(project), int64(from), int64(file))
+		for i := range items[:n] {
+			it := &items[i]
+			var columns any
+			if len(it.Columns) > 0 {
+				text, err := json.Marshal(it.Columns)
+				if err != nil {
+					return err
+				}
+				columns = string(text)
+			}
+			args = append(args, int64(it.Row), int64(it.GroupID), it.Key, it.Position, it.Speaker, string(it.Role), it.Text, it.Parent,
+				int64(it.Start), int64(it.End), columns, it.Reference)
+		}
+		last, err := insert[corpus.ItemID](tx, `INSERT INTO items (project_id, import_id, file_id, file_row, group_id, key, position,
+			speaker, role, text, parent, start_ns, end_ns, columns, reference) VALUES `+strings.Repeat(row, n)[1:], args...)
+		if e, ok := errors.AsType[sqlite3.Error](err); ok && e.ExtendedCode == sqlite3.ErrConstraintUnique {
+			return corpus.Errorf(corpus.Conflict, "a row without an id, near row %d, would be numbered like another row's id; give every row an id", items[0].Row)
+		}
+		if err != nil {
+			return err
+		}
+		for i := range n {
+			items[i].ID = last - corpus.ItemID(n-1-i)
+		}
+		items = items[n:]
+	}
+	return nil
+}
+
+// PutFileItem stores what a corrected copy of a file may change about an item.
+func (tx *Tx) PutFileItem(it FileItem) error {
+	return tx.exec(`UPDATE items SET position = ?, speaker = ?, role = ?, text = ?, start_ns = ?, end_ns = ?, columns = nullif(?, 'null'),
+		reference = ?, excluded = ?, file_row = ? WHERE id = ?`,
+		it.Position, it.Speaker, it.Role, it.Text, it.Start, it.End, asJSON{it.Columns}, it.Reference, it.Excluded, it.Row, it.ID)
+}

@@ -1,0 +1,95 @@
+package store
+
+import "tercet/internal/corpus"
+
+// ImportedKey starts the key of every judgment that came from a file.
+const ImportedKey = "imported\t"
+
+// ImportUse is the work that rests on an import.
+type ImportUse struct {
+	// Judged counts its items that someone has judged or ruled on here, and Audited its started members of the audit.
+	Judged, Audited int
+	// Later names a later import that changed the same items or replaced its examples, or is empty.
+	Later string
+}
+
+// ImportUse finds the work that rests on an import.
+func (q *Queries) ImportUse(project corpus.ProjectID, id ImportID) (ImportUse, error) {
+	return one(q, func(u *ImportUse) []any { return []any{&u.Judged, &u.Audited, &u.Later} }, `
+		WITH started AS (SELECT t.id, t.item_id FROM rounds r CROSS JOIN tasks t ON t.round_id = r.id AND t.started
+			CROSS JOIN items i ON i.id = t.item_id AND i.import_id = ?2 WHERE r.project_id = ?1)
+		SELECT (SELECT count(DISTINCT item_id) FROM started s WHERE EXISTS (SELECT 1 FROM judgments WHERE task_id = s.id AND instr(key, ?3) <> 1)
+				OR EXISTS (SELECT 1 FROM verdicts WHERE item_id = s.item_id AND source = 'adjudicated')),
+			(SELECT count(DISTINCT item_id) FROM started JOIN audit USING (item_id)),
+			ifnull((SELECT name FROM imports m WHERE project_id = ?1 AND id > ?2 AND ready AND (
+				EXISTS (SELECT 1 FROM example_sets WHERE import_id = ?2 AND replaced_by = m.id)
+				OR EXISTS (SELECT 1 FROM import_changes c CROSS JOIN items i ON i.id = c.item_id WHERE c.import_id = m.id AND (i.import_id = ?2
+					OR EXISTS (SELECT 1 FROM import_changes INDEXED BY import_changes_by_item WHERE item_id = i.id AND import_id = ?2))))
+				ORDER BY id DESC LIMIT 1), '')`, project, id, ImportedKey)
+}
+
+// HideImport makes an import invisible again, and takes its items out of the queue and the strata. What is left of a
+// uniform sample is a uniform sample of the items that are left, at the same probability.
+func (tx *Tx) HideImport(project corpus.ProjectID, id ImportID) error {
+	for _, statement := range []string{
+		`UPDATE strata SET size = max(0, size - (SELECT count(*) FROM codable_items WHERE import_id = ?2))
+			WHERE project_id = ?1 AND id = (SELECT stratum_id FROM imports WHERE id = ?2)`,
+		// An enlargement does not record whom it could have drawn, so it shrinks as its sample does.
+		`UPDATE strata SET size = (SELECT CAST(round(strata.size * total(i.import_id <> ?2) / max(count(*), 1)) AS INTEGER)
+			FROM audit a JOIN items i ON i.id = a.item_id WHERE a.stratum_id = strata.id) WHERE project_id = ?1 AND enlargement`,
+		`DELETE FROM audit WHERE stratum_id IN (SELECT id FROM strata WHERE project_id = ?1)
+			AND (SELECT import_id FROM items WHERE id = item_id) = ?2`,
+		`DELETE FROM tasks WHERE round_id IN (SELECT id FROM rounds WHERE project_id = ?1 AND kind <> 'imported')
+			AND (SELECT import_id FROM items WHERE id = item_id) = ?2`,
+		`UPDATE imports SET ready = 0, stratum_id = NULL WHERE project_id = ?1 AND id = ?2`,
+	} {
+		if err := tx.exec(statement, project, id); err != nil {
+			return err
+		}
+	}
+	return tx.exec(`DELETE FROM strata WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM audit WHERE stratum_id = strata.id)
+		AND NOT EXISTS (SELECT 1 FROM imports WHERE stratum_id = strata.id)`, project)
+}
+
+// PurgeImport deletes a chunk of a hidden import's rows, and reports whether that was the last of it.
+func (tx *Tx) PurgeImport(project corpus.ProjectID, id ImportID) (bool, error) {
+	for _, statement := range []string{
+		`DELETE FROM items WHERE id IN (SELECT id FROM items WHERE import_id = ? LIMIT ?)`,
+		`DELETE FROM examples WHERE id IN (SELECT e.id FROM example_sets s JOIN examples e ON e.set_id = s.id WHERE s.import_id = ? LIMIT ?)`,
+		`DELETE FROM import_changes WHERE id IN (SELECT id FROM import_changes WHERE import_id = ? LIMIT ?)`,
+		`DELETE FROM opinions WHERE (item_id, source) IN (SELECT item_id, source FROM opinions WHERE import_id = ? LIMIT ?)`,
+	} {
+		if n, err := tx.changed(statement, id, Chunk); n > 0 || err != nil {
+			return false, err
+		}
+	}
+	if err := tx.exec(`DELETE FROM imports WHERE id = ?`, id); err != nil {
+		return false, err
+	}
+	if err := tx.exec(`DELETE FROM groups WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM items WHERE group_id = groups.id)`, project); err != nil {
+		return false, err
+	}
+	if err := tx.exec(`DELETE FROM rounds WHERE project_id = ? AND kind = 'imported'
+		AND NOT EXISTS (SELECT 1 FROM tasks WHERE round_id = rounds.id)`, project); err != nil {
+		return false, err
+	}
+	return true, tx.deleteIdleOutsiders(project)
+}
+
+func (tx *Tx) deleteIdleOutsiders(project corpus.ProjectID) error {
+	idle, err := values[corpus.UserID](&tx.Queries, `DELETE FROM members WHERE project_id = ?1
+		AND instr((SELECT folded FROM users WHERE id = user_id), ?2) = 1
+		AND NOT EXISTS (SELECT 1 FROM judgments WHERE project_id = ?1 AND coder_id = user_id) RETURNING user_id`, project, outsiderPrefix(project))
+	if err != nil || len(idle) == 0 {
+		return err
+	}
+	return tx.exec(`DELETE FROM users WHERE id IN (SELECT value FROM json_each(?))`, asJSON{idle})
+}
+
+// DeleteJudgment removes an imported judgment, and returns its coder's latest other one on the task, or nil.
+func (tx *Tx) DeleteJudgment(j corpus.Judgment) (*corpus.Judgment, error) {
+	if err := tx.exec(`DELETE FROM judgments WHERE id = ?`, j.ID); err != nil {
+		return nil, err
+	}
+	return maybe(&tx.Queries, judgmentColumns, judgmentSQL+`WHERE task_id = ? AND coder_id = ? ORDER BY id DESC LIMIT 1`, j.Task, j.Coder)
+}

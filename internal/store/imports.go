@@ -1,0 +1,146 @@
+package store
+
+import (
+	"fmt"
+	"time"
+
+	"tercet/internal/corpus"
+)
+
+// Import is one import of files.
+type Import struct {
+	ID           ImportID
+	Name, Author string
+	At           time.Time
+	// Report is JSON, or empty.
+	Report string
+}
+
+const importSQL = `SELECT id, name, author, at, ifnull(report, '') FROM imports WHERE ready AND project_id = ? `
+
+func importColumns(m *Import) []any {
+	return []any{&m.ID, &m.Name, &m.Author, asTime{&m.At}, &m.Report}
+}
+
+// Imports lists a page of a project's finished imports, newest first.
+func (q *Queries) Imports(project corpus.ProjectID, offset, limit int) ([]Import, error) {
+	return all(q, importColumns, importSQL+`ORDER BY id DESC LIMIT ? OFFSET ?`, project, limit, offset)
+}
+
+// Import finds one of a project's finished imports.
+func (q *Queries) Import(project corpus.ProjectID, id ImportID) (Import, error) {
+	return one(q, importColumns, importSQL+`AND id = ?`, project, id)
+}
+
+// UnreadyImports lists the imports that were begun and not finished, or are being undone.
+func (q *Queries) UnreadyImports(project corpus.ProjectID) ([]ImportID, error) {
+	return values[ImportID](q, `SELECT id FROM imports WHERE project_id = ? AND NOT ready`, project)
+}
+
+// UnappliedImports lists the finished imports some of whose changes still wait.
+func (q *Queries) UnappliedImports(project corpus.ProjectID) ([]ImportID, error) {
+	return values[ImportID](q, `SELECT id FROM imports m WHERE project_id = ? AND ready
+		AND EXISTS (SELECT 1 FROM import_changes WHERE import_id = m.id AND applied = 0)`, project)
+}
+
+// ReportImport stores who made an import and what it did.
+func (tx *Tx) ReportImport(id ImportID, author string, report any) error {
+	return tx.exec(`UPDATE imports SET author = ?, report = ? WHERE id = ?`, author, asJSON{report}, id)
+}
+
+// ImportChange is something that an import does to an item. T says what, or once it is applied, how to take it back.
+type ImportChange[T any] struct {
+	ID   int64
+	Item corpus.ItemID
+	Body T
+}
+
+// AddImportChange stores a change that waits to be applied.
+func (tx *Tx) AddImportChange(from ImportID, item corpus.ItemID, body any) error {
+	return tx.exec(`INSERT INTO import_changes (import_id, item_id, body) VALUES (?, ?, ?)`, from, item, asJSON{body})
+}
+
+// ImportChanges lists an import's first changes that wait, or its last that have been applied.
+func ImportChanges[T any](q *Queries, from ImportID, applied bool, limit int) ([]ImportChange[T], error) {
+	order := map[bool]string{false: "ASC", true: "DESC"}[applied]
+	return all(q, func(c *ImportChange[T]) []any { return []any{&c.ID, &c.Item, asJSON{&c.Body}} },
+		`SELECT id, item_id, body FROM import_changes WHERE import_id = ? AND applied = ? ORDER BY id `+order+` LIMIT ?`, from, applied, limit)
+}
+
+// MarkApplied replaces a change with the way to take it back.
+func (tx *Tx) MarkApplied(change int64, reversal any) error {
+	return tx.exec(`UPDATE import_changes SET applied = 1, body = ? WHERE id = ?`, asJSON{reversal}, change)
+}
+
+// DeleteImportChange forgets a change.
+func (tx *Tx) DeleteImportChange(change int64) error {
+	return tx.exec(`DELETE FROM import_changes WHERE id = ?`, change)
+}
+
+// ImportedAnswers gives each coder's answer to an item whose current task holds imported judgments. A coder who
+// declined has a nil answer.
+func (q *Queries) ImportedAnswers(item corpus.ItemID) (map[corpus.UserID]corpus.Answer, error) {
+	answers := map[corpus.UserID]corpus.Answer{}
+	return answers, each(q, seatColumns, func(s Seat) error { answers[s.Coder] = s.Answer; return nil }, seatSQL+`
+		WHERE state IN ('answered', 'declined') AND task_id = (SELECT t.id FROM tasks t JOIN rounds r ON r.id = t.round_id
+			WHERE t.item_id = ? AND t.current AND r.kind = 'imported')`, item)
+}
+
+// ImportedOpinion is an opinion with the import that it came in.
+type ImportedOpinion struct {
+	corpus.Opinion
+	Import ImportID
+}
+
+// OpinionFrom returns what one source said of an item, or nil.
+func (q *Queries) OpinionFrom(item corpus.ItemID, source string) (*ImportedOpinion, error) {
+	return maybe(q, func(o *ImportedOpinion) []any {
+		return []any{&o.Source, asJSON{&o.Candidates}, &o.Rationale, &o.Import}
+	},
+		`SELECT source, candidates, rationale, ifnull(import_id, 0) FROM opinions WHERE item_id = ? AND source = ?`, item, source)
+}
+
+// outsiderPrefix starts the folded names of a project's outside coders. No real name folds to one with a tab.
+func outsiderPrefix(project corpus.ProjectID) string { return fmt.Sprintf("\t%d\t", project) }
+
+// CodersByName maps the folded names of a project's members to them. An outside coder comes before a namesake who
+// joined later, so that importing their work again does not count it twice.
+func (q *Queries) CodersByName(project corpus.ProjectID) (map[string]corpus.UserID, error) {
+	return pairs[string, corpus.UserID](q, `SELECT replace(folded, ?2, ''), id FROM members JOIN users ON id = user_id
+		WHERE project_id = ?1 ORDER BY instr(folded, ?2)`, project, outsiderPrefix(project))
+}
+
+// AddOutsideCoder adds a member who cannot sign in, is not on the team, and leaves the name free for an account.
+func (tx *Tx) AddOutsideCoder(p corpus.Project, name string) (corpus.UserID, error) {
+	id, err := insert[corpus.UserID](tx, `INSERT INTO users (name, folded) VALUES (?, ?)`, name, outsiderPrefix(p.ID)+corpus.Fold(name))
+	if err != nil {
+		return 0, err
+	}
+	return id, tx.PutMember(corpus.Member{User: corpus.User{ID: id}, Project: p, Access: corpus.Coder, Removed: true})
+}
+
+// FileExampleSet is a set of examples that came from a file.
+type FileExampleSet struct {
+	ID           ExampleSetID
+	Name, Digest string
+}
+
+// FileExampleSets lists the sets in the knowledge base that came from files.
+func (q *Queries) FileExampleSets(project corpus.ProjectID) ([]FileExampleSet, error) {
+	return all(q, func(s *FileExampleSet) []any { return []any{&s.ID, &s.Name, &s.Digest} },
+		`SELECT id, name, digest FROM visible_example_sets WHERE project_id = ? AND digest <> '' ORDER BY id`, project)
+}
+
+// SetTurns lists a set's turns with their codes, in spoken order.
+func (q *Queries) SetTurns(set ExampleSetID) ([]Example, error) {
+	return all(q, func(e *Example) []any { return []any{&e.Speaker, &e.Role, &e.Text, &e.Code} },
+		`SELECT speaker, role, text, code FROM examples WHERE set_id = ? ORDER BY id`, set)
+}
+
+// SignExampleSet stores the digest of a new set, and the set that it replaces once its import is ready, if any.
+func (tx *Tx) SignExampleSet(from ImportID, set ExampleSetID, digest string, replaces ExampleSetID) error {
+	if err := tx.exec(`UPDATE example_sets SET digest = ? WHERE id = ?`, digest, set); err != nil {
+		return err
+	}
+	return tx.exec(`UPDATE example_sets SET replaced_by = ? WHERE id = ?`, from, replaces)
+}
