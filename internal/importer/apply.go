@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tercet/internal/browse"
 	"tercet/internal/corpus"
 	"tercet/internal/events"
 	"tercet/internal/review"
@@ -86,7 +87,7 @@ func (a *applier) apply(c store.ImportChange[change]) error {
 	if now := c.Body.Item; now != nil {
 		was := item
 		back.Item, item = &was, *now
-		if err := correct(a.Tx, a.project.ID, was, item); err != nil {
+		if err := correct(a.Tx, a.project, was, item); err != nil {
 			return err
 		}
 	}
@@ -111,11 +112,15 @@ func (a *applier) apply(c store.ImportChange[change]) error {
 }
 
 // correct changes an item, and tells the coding side where that matters to it.
-func correct(tx *store.Tx, project corpus.ProjectID, was, now store.FileItem) error {
-	if err := tx.PutFileItem(now); err != nil || was.Turn == now.Turn && was.Excluded == now.Excluded {
+func correct(tx *store.Tx, p corpus.Project, was, now store.FileItem) error {
+	const reason = "A corrected copy of its file was imported"
+	if err := tx.PutFileItem(now); err != nil {
 		return err
 	}
-	return review.ItemChanged(tx, project, now.ID, "A corrected copy of its file was imported")
+	if err := browse.Change(tx, p, was.Item, now.Turn, reason); err != nil || was.Excluded == now.Excluded {
+		return err
+	}
+	return review.ItemChanged(tx, p.ID, now.ID, reason)
 }
 
 // judge adds a change's answers to an item, and returns their coders.

@@ -37,8 +37,9 @@ func (g *group) hold(rec ingest.Record) {
 	g.rows, g.numbered = append(g.rows, slot{place: rec.Position, rec: &rec}), g.numbered || rec.Numbered
 }
 
+// sameWords reports whether a row says what its item's file said last, or what the item has been corrected to since.
 func sameWords(rec *ingest.Record, old *store.FileItem) bool {
-	return rec.Text == old.Text && rec.Speaker == old.Speaker
+	return rec.Text == old.Filed.Text && rec.Speaker == old.Filed.Speaker || rec.Text == old.Text && rec.Speaker == old.Speaker
 }
 
 func spoken(t corpus.Turn) string {
@@ -74,15 +75,22 @@ func (in *intake) meet(rec *ingest.Record, old *store.FileItem, position float64
 	return in.alter(old.ID, c)
 }
 
-// corrected is an item as a row would have it. What the file does not say stays, and so does a role that is only guessed.
+// corrected is an item as a row would have it. Only what the file has changed is taken, so that corrections made in
+// the studio stay, and so does a role that is only guessed.
 func (in *intake) corrected(rec *ingest.Record, it store.FileItem, position float64) store.FileItem {
 	m := in.part.reading
 	if m.Columns.Text == m.Columns.ID {
 		return it
 	}
 	_, chosen := m.Roles[rec.Group][rec.Speaker]
-	if chosen || m.Columns.Role != "" || rec.Speaker != it.Speaker {
-		it.Role = rec.Role
+	if chosen || rec.Role != it.Filed.Role && (m.Columns.Role != "" || rec.Speaker != it.Filed.Speaker) {
+		it.Role, it.Filed.Role = rec.Role, rec.Role
+	}
+	if rec.Speaker != it.Filed.Speaker {
+		it.Speaker, it.Filed.Speaker = rec.Speaker, rec.Speaker
+	}
+	if rec.Text != it.Filed.Text {
+		it.Text, it.Filed.Text = rec.Text, rec.Text
 	}
 	if m.Columns.Start != "" {
 		it.Start, it.End = rec.Start, rec.End
@@ -96,7 +104,7 @@ func (in *intake) corrected(rec *ingest.Record, it store.FileItem, position floa
 	if it.File != 0 && it.Row == 0 {
 		it.Row, it.Excluded = rec.Row, false
 	}
-	it.Speaker, it.Text, it.Position, it.Reference = rec.Speaker, rec.Text, position, cmp.Or(rec.Reference, it.Reference)
+	it.Position, it.Reference = position, cmp.Or(rec.Reference, it.Reference)
 	return it
 }
 
@@ -136,7 +144,7 @@ func (in *intake) clash(rec *ingest.Record, old *store.FileItem) error {
 		where = fmt.Sprintf("row %d of %s", old.Row, name)
 	}
 	in.out.conflict = fmt.Sprintf("the id %q is in use with other content: row %d has %q, but %s has %q",
-		old.Key, rec.Row, clip(spoken(rec.Turn)), where, clip(spoken(old.Turn)))
+		old.Key, rec.Row, clip(spoken(rec.Turn)), where, clip(spoken(old.Filed)))
 	return err
 }
 
@@ -195,7 +203,7 @@ func (in *intake) realign(g *group, olds []store.FileItem) error {
 		}
 	}
 	for _, old := range olds {
-		before = append(before, spoken(old.Turn))
+		before = append(before, spoken(old.Filed))
 	}
 	links := align(before, after)
 	if !g.collided && len(slots) == len(g.rows) && !slices.ContainsFunc(links, func(l link) bool { return l.same }) {

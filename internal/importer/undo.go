@@ -111,7 +111,7 @@ func reverse(tx *store.Tx, project corpus.ProjectID, id store.ImportID, c store.
 			return err
 		}
 		// An item of the hidden import itself is about to go.
-		if err := correct(tx, project, now, *was); err != nil && !errors.Is(err, store.ErrNotFound) {
+		if err := correct(tx, p, now, *was); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
 	}

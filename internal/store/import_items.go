@@ -19,11 +19,26 @@ type FileItem struct {
 	// File is zero for an item made in the studio. Row is zero once a corrected copy has dropped the item.
 	File FileID
 	Row  int
+	// Filed is what its file said last, whatever has been corrected in the studio.
+	Filed corpus.Turn
 }
 
-const fileItemSQL = `SELECT ` + itemFields + `, i.file_id, i.file_row FROM `
+const fileItemSQL = `SELECT ` + itemFields + `, i.file_id, i.file_row, ifnull(i.file_turn,
+	(SELECT json_object('speaker', speaker, 'role', role, 'text', text) FROM originals WHERE item_id = i.id)) FROM `
 
-func fileItemColumns(it *FileItem) []any { return append(itemColumns(&it.Item), &it.File, &it.Row) }
+func fileItemColumns(it *FileItem) []any {
+	return append(itemColumns(&it.Item), &it.File, &it.Row, asFiled{it})
+}
+
+// asFiled scans a turn as filed, which is the item's own where nothing has changed it.
+type asFiled struct{ it *FileItem }
+
+func (a asFiled) Scan(src any) error {
+	if src == nil {
+		a.it.Filed = a.it.Turn
+	}
+	return asJSON{&a.it.Filed}.Scan(src)
+}
 
 // AddImportFile records one of an import's files.
 func (tx *Tx) AddImportFile(from ImportID, name string) (FileID, error) {
@@ -126,9 +141,9 @@ func (tx *Tx) AddFileItems(project corpus.ProjectID, from ImportID, file FileID,
 	return nil
 }
 
-// PutFileItem stores what a corrected copy of a file may change about an item.
+// PutFileItem stores what a corrected copy of a file may change about an item, but for its turn.
 func (tx *Tx) PutFileItem(it FileItem) error {
-	return tx.exec(`UPDATE items SET position = ?, speaker = ?, role = ?, text = ?, start_ns = ?, end_ns = ?, columns = nullif(?, 'null'),
+	return tx.exec(`UPDATE items SET position = ?, file_turn = ?, start_ns = ?, end_ns = ?, columns = nullif(?, 'null'),
 		reference = ?, excluded = ?, file_row = ? WHERE id = ?`,
-		it.Position, it.Speaker, it.Role, it.Text, it.Start, it.End, asJSON{it.Columns}, it.Reference, it.Excluded, it.Row, it.ID)
+		it.Position, asJSON{it.Filed}, it.Start, it.End, asJSON{it.Columns}, it.Reference, it.Excluded, it.Row, it.ID)
 }

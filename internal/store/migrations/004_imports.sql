@@ -14,6 +14,8 @@ CREATE INDEX import_files_by_import ON import_files (import_id);
 -- The file is zero for an item that was made in the studio. The row is zero once a corrected copy has dropped it.
 ALTER TABLE items ADD COLUMN file_id INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE items ADD COLUMN file_row INTEGER NOT NULL DEFAULT 0;
+-- JSON: the speaker, role and text that the latest corrected copy gave, if there has been one.
+ALTER TABLE items ADD COLUMN file_turn TEXT;
 
 -- Corrections, judgments and machine labels wait here until their import is ready, and are then applied in chunks.
 CREATE TABLE import_changes (
