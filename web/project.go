@@ -2,11 +2,14 @@ package web
 
 import (
 	"errors"
+	"io"
 	"net/http"
+	"os"
+	"strings"
 
 	"tercet/internal/corpus"
+	"tercet/internal/project"
 	"tercet/internal/store"
-	"tercet/kb"
 	"tercet/templates"
 )
 
@@ -50,7 +53,7 @@ func (s *Server) createProject(c *call) error {
 	if !mine.MayCreate {
 		return corpus.Errorf(corpus.Forbidden, "only administrators and leads can create a project")
 	}
-	book, err := chosenCodebook(c)
+	book, unused, err := chosenCodebook(c)
 	if err != nil {
 		return err
 	}
@@ -58,19 +61,37 @@ func (s *Server) createProject(c *call) error {
 	if err != nil {
 		return err
 	}
+	if len(unused) > 0 {
+		return c.done(templates.ProjectURL(p.Name)+"/codebook", "These columns of the spreadsheet were not used: %.300s.", strings.Join(unused, ", "))
+	}
 	return c.redirect(templates.ProjectURL(p.Name))
 }
 
-func chosenCodebook(c *call) (*corpus.Codebook, error) {
-	if name := c.field("codebook"); name != "file" {
-		return kb.Load(name)
+func chosenCodebook(c *call) (book *corpus.Codebook, unused []string, err error) {
+	if err := c.r.ParseMultipartForm(formLimit); !errors.Is(err, http.ErrNotMultipart) && err != nil {
+		return nil, nil, badBody(err)
 	}
-	file, _, err := c.r.FormFile("file")
+	switch name := c.field("codebook"); name {
+	case "typed":
+		return project.Start{Typed: c.field("codes")}.Codebook()
+	case "file":
+	default:
+		return project.Start{Builtin: name}.Codebook()
+	}
+	file, header, err := c.r.FormFile("file")
 	if err != nil {
-		return nil, corpus.Errorf(corpus.Invalid, "choose the codebook's file, of at most %d MB", kb.MaxFileSize>>20)
+		return nil, nil, corpus.Errorf(corpus.Invalid, "choose the codebook's file")
 	}
-	book, err := kb.Parse(file)
-	return book, errors.Join(err, file.Close())
+	// Tables are read from disk.
+	saved, err := os.CreateTemp("", "tercet-codebook-")
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	_, err = io.Copy(saved, file)
+	if err = errors.Join(err, saved.Close(), file.Close()); err == nil {
+		book, unused, err = project.Start{Path: saved.Name(), File: header.Filename}.Codebook()
+	}
+	return book, unused, errors.Join(err, os.Remove(saved.Name()))
 }
 
 func (s *Server) takeProject(c *call) error {

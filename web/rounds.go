@@ -2,6 +2,7 @@ package web
 
 import (
 	"tercet/internal/corpus"
+	"tercet/internal/project"
 	"tercet/internal/review"
 	"tercet/templates"
 )
@@ -99,7 +100,7 @@ func (s *Server) closeRound(c *call) error {
 }
 
 func (s *Server) addBoundaryRule(c *call) error {
-	version, err := s.Projects.AddRule(c.ctx, c.who, ids[corpus.CodeID](c, "code"), c.field("rule"))
+	version, err := s.Projects.Revise(c.ctx, c.who, 0, project.AddRule(ids[corpus.CodeID](c, "code"), c.field("rule")))
 	if err != nil {
 		return err
 	}

@@ -60,6 +60,7 @@ func (s *Server) addRoutes() {
 	s.get("/healthz", Anyone, func(c *call) error { return c.json(http.StatusOK, map[string]string{"status": "ok"}) })
 	s.accountRoutes()
 	s.projectRoutes()
+	s.codebookRoutes()
 	s.teamRoutes()
 	s.deskRoutes()
 	s.apiRoutes()

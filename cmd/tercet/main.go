@@ -30,6 +30,8 @@ type cli struct {
 	KB      kbCmd      `cmd:"" name:"kb" help:"Work on the knowledge base."`
 	Queue   queueCmd   `cmd:"" help:"Plan, send and recall the coders' work."`
 
+	Codebook codebookCmd `cmd:"" help:"Read and change a project's codebook."`
+
 	Agreement agreementCmd `cmd:"" help:"Compute agreement in any table with a column for each coder."`
 	Simulate  simulateCmd  `cmd:"" help:"Replay a labelled corpus with simulated coders, routed and in random order."`
 }

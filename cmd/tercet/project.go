@@ -1,13 +1,13 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"tercet/internal/corpus"
+	"tercet/internal/project"
 	"tercet/kb"
 )
 
@@ -18,7 +18,7 @@ type projectCmd struct {
 
 type projectCreateCmd struct {
 	Name     string `arg:""`
-	Codebook string `required:"" help:"talkmoves, iam, or a codebook's file." placeholder:"NAME|FILE"`
+	Codebook string `required:"" help:"talkmoves, iam, or a codebook's file: a spreadsheet or YAML." placeholder:"NAME|FILE"`
 }
 
 func (c *projectCreateCmd) Run(e *env) error {
@@ -38,15 +38,17 @@ func (c *projectCreateCmd) Run(e *env) error {
 }
 
 func loadCodebook(name string) (*corpus.Codebook, error) {
+	start := project.Start{Path: name, File: name}
 	if slices.Contains(kb.Names(), strings.ToLower(name)) {
-		return kb.Load(strings.ToLower(name))
-	}
-	file, err := os.Open(name)
-	if err != nil {
+		start.Builtin = strings.ToLower(name)
+	} else if _, err := os.Stat(name); err != nil {
 		return nil, fmt.Errorf("the codebook must be %s or a file: %w", strings.Join(kb.Names(), ", "), err)
 	}
-	book, err := kb.Parse(file)
-	return book, errors.Join(err, file.Close())
+	book, unused, err := start.Codebook()
+	if len(unused) > 0 {
+		say("These columns were not used: %s.", strings.Join(unused, ", "))
+	}
+	return book, err
 }
 
 type projectListCmd struct{}

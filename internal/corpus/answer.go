@@ -66,11 +66,16 @@ func (a Answer) Chosen(d *Dimension) []CodeID {
 	return codes
 }
 
-// Chosen lists the codes that an answer picks or ticks in any dimension.
+// Chosen lists the codes that an answer picks or ticks in any dimension, retired ones too.
 func (b *Codebook) Chosen(a Answer) []CodeID {
 	var codes []CodeID
 	for d := range b.Dimensions {
 		codes = append(codes, a.Chosen(&b.Dimensions[d])...)
+	}
+	for _, c := range b.Retired {
+		if (a[QuestionID(c.ID)] == c.ID || a[QuestionID(c.RetiredFrom)] == c.ID) && !slices.Contains(codes, c.ID) {
+			codes = append(codes, c.ID)
+		}
 	}
 	return codes
 }
@@ -78,7 +83,7 @@ func (b *Codebook) Chosen(a Answer) []CodeID {
 // Spell writes an answer to one dimension as code names.
 func (b *Codebook) Spell(a Answer, d *Dimension) string {
 	var names []string
-	for _, code := range a.Chosen(d) {
+	for _, code := range append(a.Chosen(d), b.retiredTicks(a, d)...) {
 		names = append(names, b.CodeName(code))
 	}
 	return strings.Join(names, CodeSeparator)

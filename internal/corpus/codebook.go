@@ -60,6 +60,8 @@ type Code struct {
 	Examples []Example `json:"-" yaml:"examples,omitempty"`
 	// MergedInto names the code that took a retired code's judgments.
 	MergedInto CodeID `json:"merged_into,omitempty" yaml:"-"`
+	// RetiredFrom is the dimension that a retired code was in.
+	RetiredFrom DimensionID `json:"retired_from,omitempty" yaml:"-"`
 }
 
 // Indicator is one observable way in which a code applies.

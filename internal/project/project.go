@@ -41,7 +41,7 @@ func (s *Service) Create(ctx context.Context, creator corpus.User, name string, 
 		if err := tx.AddCodebook(p.ID, book, creator.Name, "First version"); err != nil {
 			return err
 		}
-		if err := addExamples(tx, p.ID, book); err != nil {
+		if err := addExamples(tx, p.ID, book, store.FromCodebook); err != nil {
 			return err
 		}
 		lead := corpus.Member{User: creator, Project: p, Access: corpus.Lead}
@@ -56,7 +56,7 @@ func (s *Service) Create(ctx context.Context, creator corpus.User, name string, 
 }
 
 // addExamples puts the examples that came with a codebook into the knowledge base.
-func addExamples(tx *store.Tx, project corpus.ProjectID, book *corpus.Codebook) error {
+func addExamples(tx *store.Tx, project corpus.ProjectID, book *corpus.Codebook, origin store.Origin) error {
 	for _, dim := range book.Dimensions {
 		for _, code := range dim.Codes {
 			for _, e := range code.Examples {
@@ -64,7 +64,7 @@ func addExamples(tx *store.Tx, project corpus.ProjectID, book *corpus.Codebook) 
 					e.Role = code.Roles[0]
 				}
 				example := store.Example{Turn: corpus.Turn{Role: e.Role, Text: e.Text}, Code: code.ID, Language: e.Language}
-				if _, err := tx.AddLoneExample(project, store.FromCodebook, e.Before, example); err != nil {
+				if _, err := tx.AddLoneExample(project, origin, e.Before, example); err != nil {
 					return err
 				}
 			}

@@ -78,6 +78,26 @@ func CodeMerged(tx *store.Tx, project corpus.ProjectID, from, into corpus.CodeID
 	})
 }
 
+// DimensionRemoved stops the answers to a dimension from counting, so that no item stays in dispute over it.
+func DimensionRemoved(tx *store.Tx, project corpus.ProjectID, questions []corpus.QuestionID) error {
+	for _, question := range questions {
+		err := eachUsing(tx, project, corpus.CodeID(question), func(t *table) error {
+			for _, seat := range slices.Clone(t.seats) {
+				seat.Counted = maps.Clone(seat.Counted)
+				delete(seat.Counted, question)
+				if err := t.put(seat); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // CodeInDoubt offers for recoding every item to which a coder or the lead gave a code.
 func CodeInDoubt(tx *store.Tx, project corpus.ProjectID, code corpus.CodeID, reason string) error {
 	chose := func(a corpus.Answer) bool { return slices.Contains(slices.Collect(maps.Values(a)), code) }

@@ -2,13 +2,25 @@ package store
 
 import "tercet/internal/corpus"
 
-// Suggestion returns an item's suggestion in full, or nil.
+// Suggestion returns an item's suggestion in full, or nil. It names no retired code.
 func (q *Queries) Suggestion(item corpus.ItemID) (*corpus.Suggestion, error) {
-	return maybe(q, func(s *corpus.Suggestion) []any {
-		return []any{&s.Item, &s.Code, &s.Confidence, &s.Entropy, &s.Flagged, &s.Source,
+	var project corpus.ProjectID
+	var stale bool
+	s, err := maybe(q, func(s *corpus.Suggestion) []any {
+		return []any{&project, &stale, &s.Item, &s.Code, &s.Confidence, &s.Entropy, &s.Flagged, &s.Source,
 			asJSON{&s.Distribution}, asJSON{&s.Opinions}, asJSON{&s.Neighbors}, asJSON{&s.Trail}}
-	}, `SELECT item_id, code, confidence, entropy, flagged, source, distribution, opinions, neighbors, trail
+	}, `SELECT project_id, codebook < (SELECT p.codebook FROM projects p WHERE p.id = project_id),
+		item_id, code, confidence, entropy, flagged, source, distribution, opinions, neighbors, trail
 		FROM suggestions JOIN suggestion_details USING (item_id) WHERE item_id = ?`, item)
+	if err != nil || !stale {
+		return s, err
+	}
+	p, err := q.Project(project)
+	if err != nil {
+		return nil, err
+	}
+	s.Follow(p.Codebook)
+	return s, nil
 }
 
 // SuggestedCode is the code of an item's suggestion, or zero.
