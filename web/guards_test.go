@@ -28,6 +28,9 @@ var open = map[string]web.Guard{
 	"GET ~": web.Members, "GET ~/events": web.Members, "GET ~/codes.css": web.Members,
 	"GET ~/rounds": web.Members, "GET ~/rounds/{round}": web.Members, "GET ~/case": web.Members, "POST ~/case/remark": web.Members,
 
+	"GET /codebook-template.csv": web.SignedIn,
+	"GET ~/codebook":             web.Members, "GET ~/codebook/history": web.Members, "GET ~/codebook/download": web.Members,
+
 	"GET ~/desk": web.Coders, "POST ~/desk/sync": web.Coders, "POST ~/desk/peek": web.Coders, "POST ~/desk/take-back": web.Coders,
 	"GET ~/desk/history": web.Coders, "POST /api~/next": web.Coders, "POST /api~/judgments": web.Coders,
 }
