@@ -70,14 +70,7 @@ func (s *Service) Forecast(ctx context.Context, who corpus.Member, shares route.
 	}
 	p := who.Project
 	err = s.db.View(ctx, func(q *store.Queries) error {
-		team, err := q.Team(p.ID)
-		if err != nil {
-			return err
-		}
-		if f.Coders = len(team); f.Coders < max(protocol.Answers, 2) {
-			f.Coders = route.AllThree.Answers
-		}
-		if f.Pace, err = ReadPace(q, p.ID); err != nil {
+		if err := f.staff(q, p.ID, protocol); err != nil {
 			return err
 		}
 		if f.Items, err = q.CountItems(p.ID); err != nil {
@@ -101,6 +94,33 @@ func (s *Service) Forecast(ctx context.Context, who corpus.Member, shares route.
 		return err
 	})
 	return f, err
+}
+
+// ForecastItems says what sending n items by hand comes to. Of the counts, it sets Items alone.
+func (s *Service) ForecastItems(ctx context.Context, project corpus.ProjectID, n int, rules Rules) (Forecast, error) {
+	f := Forecast{Items: n}
+	protocol, err := rules.check()
+	if err != nil {
+		return f, err
+	}
+	if err := f.staff(s.db.Read(ctx), project, protocol); err != nil {
+		return f, err
+	}
+	f.PerCoder = int(math.Ceil(float64(n) * protocol.Effort(rules.Double, assumedSplit) / float64(f.Coders)))
+	return f, nil
+}
+
+// staff sets how many coders there are, and how fast they go.
+func (f *Forecast) staff(q *store.Queries, project corpus.ProjectID, protocol route.Protocol) error {
+	team, err := q.Team(project)
+	if err != nil {
+		return err
+	}
+	if f.Coders = len(team); f.Coders < max(protocol.Answers, 2) {
+		f.Coders = route.AllThree.Answers
+	}
+	f.Pace, err = ReadPace(q, project)
+	return err
 }
 
 func (f *Forecast) count(q *store.Queries, p corpus.Project, shares route.Shares) error {
