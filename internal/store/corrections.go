@@ -1,6 +1,10 @@
 package store
 
-import "tercet/internal/corpus"
+import (
+	"time"
+
+	"tercet/internal/corpus"
+)
 
 // ChangeItem gives an item another speaker, role or text. The first change keeps the item as it was imported.
 func (tx *Tx) ChangeItem(id corpus.ItemID, to corpus.Turn) error {
@@ -25,4 +29,107 @@ func (tx *Tx) ForgetSuggestion(item corpus.ItemID) error {
 		return err
 	}
 	return tx.exec(`DELETE FROM suggestions WHERE item_id = ?`, item)
+}
+
+// SetExcluded takes an item out of the corpus, or puts it back.
+func (tx *Tx) SetExcluded(id corpus.ItemID, excluded bool) error {
+	return tx.exec(`UPDATE items SET excluded = ? WHERE id = ?`, excluded, id)
+}
+
+// KeyInUse reports whether an item has a key, even in an unfinished import.
+func (q *Queries) KeyInUse(project corpus.ProjectID, key string) (bool, error) {
+	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM items WHERE project_id = ? AND key = ?)`, project, key)
+}
+
+// WasJudged reports whether a coder has ever judged an item.
+func (q *Queries) WasJudged(item corpus.ItemID) (bool, error) {
+	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM tasks t JOIN judgments j ON j.task_id = t.id WHERE t.item_id = ?)`, item)
+}
+
+// AddPart stores an item that was cut from another, in the same import.
+func (tx *Tx) AddPart(project corpus.ProjectID, of corpus.ItemID, part corpus.Item) error {
+	from, err := value[ImportID](&tx.Queries, `SELECT import_id FROM items WHERE id = ?`, of)
+	if err != nil {
+		return err
+	}
+	id, err := tx.AddItem(project, from, part)
+	if err != nil {
+		return err
+	}
+	return tx.exec(`INSERT INTO splices (item_id, kind, other_id) VALUES (?, 'split', ?)`, id, of)
+}
+
+// SetMerged records the item to which an item's text was added; zero for none.
+func (tx *Tx) SetMerged(item, into corpus.ItemID) error {
+	if into == 0 {
+		return tx.exec(`DELETE FROM splices WHERE item_id = ? AND kind = 'merged'`, item)
+	}
+	return tx.exec(`INSERT INTO splices (item_id, kind, other_id) VALUES (?, 'merged', ?)`, item, into)
+}
+
+// Splice says that the item keyed Part was cut from the one keyed Whole, or else merged into it.
+type Splice struct {
+	Part, Whole string
+	Merged      bool
+}
+
+// Splices lists the splits and merges in which an item has a part.
+func (q *Queries) Splices(item corpus.ItemID) ([]Splice, error) {
+	return all(q, func(s *Splice) []any { return []any{&s.Part, &s.Whole, &s.Merged} },
+		`SELECT p.key, w.key, s.kind = 'merged' FROM splices s JOIN items p ON p.id = s.item_id JOIN items w ON w.id = s.other_id
+		WHERE s.item_id = ?1 OR s.other_id = ?1 ORDER BY p.position`, item)
+}
+
+// ErrorKind is what is wrong with an item.
+type ErrorKind string
+
+// The kinds of error in a transcript.
+const (
+	WrongText     ErrorKind = "text"
+	WrongSpeaker  ErrorKind = "speaker"
+	WrongBoundary ErrorKind = "boundary"
+)
+
+// ErrorReport is a coder's word that an item is wrong.
+type ErrorReport struct {
+	// Key and Text are the item's.
+	Key, Text   string
+	Coder, Note string
+	Kind        ErrorKind
+	Open        bool
+	At          time.Time
+}
+
+const errorReportSQL = `SELECT i.key, i.text, u.name, r.note, r.kind, r.open, r.at
+	FROM error_reports r JOIN items i ON i.id = r.item_id JOIN users u ON u.id = r.user_id `
+
+func errorReportColumns(r *ErrorReport) []any {
+	return []any{&r.Key, &r.Text, &r.Coder, &r.Note, &r.Kind, &r.Open, asTime{&r.At}}
+}
+
+// AddErrorReport stores a report, unless the very same one is open.
+func (tx *Tx) AddErrorReport(who corpus.Member, item corpus.ItemID, kind ErrorKind, note string) error {
+	return tx.exec(`INSERT INTO error_reports (project_id, item_id, user_id, kind, note, at) SELECT ?1, ?2, ?3, ?4, ?5, ?6
+		WHERE NOT EXISTS (SELECT 1 FROM error_reports WHERE item_id = ?2 AND user_id = ?3 AND kind = ?4 AND note = ?5 AND open)`,
+		who.Project.ID, item, who.ID, kind, note, tx.now())
+}
+
+// ErrorReports lists an item's reports, oldest first.
+func (q *Queries) ErrorReports(item corpus.ItemID) ([]ErrorReport, error) {
+	return all(q, errorReportColumns, errorReportSQL+`WHERE r.item_id = ? ORDER BY r.id`, item)
+}
+
+// OpenErrorReports lists the oldest of a project's open reports.
+func (q *Queries) OpenErrorReports(project corpus.ProjectID, limit int) ([]ErrorReport, error) {
+	return all(q, errorReportColumns, errorReportSQL+`WHERE r.project_id = ? AND r.open ORDER BY r.id LIMIT ?`, project, limit)
+}
+
+// CountErrorReports counts a project's open reports.
+func (q *Queries) CountErrorReports(project corpus.ProjectID) (int, error) {
+	return value[int](q, `SELECT count(*) FROM error_reports WHERE project_id = ? AND open`, project)
+}
+
+// CloseErrorReports closes an item's open reports of one kind, or of all if that is empty.
+func (tx *Tx) CloseErrorReports(item corpus.ItemID, kind ErrorKind) error {
+	return tx.exec(`UPDATE error_reports SET open = 0 WHERE item_id = ? AND open AND ? IN ('', kind)`, item, kind)
 }
