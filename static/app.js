@@ -1,6 +1,6 @@
 // What every page does. Markup asks for it by attributes:
 //   form[data-confirm]     asks first
-//   form[data-stays]       stays on the page when it succeeds, and clears itself
+//   form[data-stays]       stays on the page when it succeeds, and clears itself; with an ID, it then shows that element
 //   form[data-plain]       is left to the browser, as a download must be
 //   form[data-previews=ID] fetches this page with the form's values as they change, and shows that region
 //   form[data-then-focus=ID] moves there when a code is chosen
@@ -28,6 +28,7 @@ addEventListener("submit", async (event) => {
     if ("stays" in form.dataset) {
       form.reset();
       form.closest("dialog")?.close();
+      document.getElementById(form.dataset.stays ?? "")?.removeAttribute("hidden");
     } else {
       const to = new URL(reply.location, location.href);
       const same = to.pathname + to.search === location.pathname + location.search;

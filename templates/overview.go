@@ -15,6 +15,8 @@ type OverviewData struct {
 	Headline report.Headline
 	Jobs     []store.Job
 	Recoding map[string]int
+	// Reports counts the open reports of errors in transcripts.
+	Reports int
 }
 
 // step is one stage of a study.

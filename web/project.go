@@ -121,6 +121,9 @@ func (s *Server) overview(c *call) (err error) {
 	if v.Headline, err = s.Reports.Headline(c.ctx, c.who.Project); err != nil {
 		return err
 	}
+	if v.Reports, err = s.Browse.CountReports(c.ctx, c.who.Project.ID); err != nil {
+		return err
+	}
 	return c.render(templates.Overview(c.page(), v))
 }
 

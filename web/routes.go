@@ -64,6 +64,7 @@ func (s *Server) addRoutes() {
 	s.teamRoutes()
 	s.deskRoutes()
 	s.apiRoutes()
+	s.corpusRoutes()
 	s.queueRoutes()
 	s.roundRoutes()
 	s.disputeRoutes()

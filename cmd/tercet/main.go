@@ -28,6 +28,7 @@ type cli struct {
 	Import  importCmd  `cmd:"" help:"Import items, judgments or machine labels from files."`
 	Imports importsCmd `cmd:"" help:"List and undo imports."`
 	KB      kbCmd      `cmd:"" name:"kb" help:"Work on the knowledge base."`
+	Search  searchCmd  `cmd:"" help:"List the items that pass some filters."`
 	Queue   queueCmd   `cmd:"" help:"Plan, send and recall the coders' work."`
 
 	Codebook codebookCmd `cmd:"" help:"Read and change a project's codebook."`

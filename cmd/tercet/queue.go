@@ -10,6 +10,7 @@ import (
 
 type queueCmd struct {
 	Send      queueSendCmd      `cmd:"" help:"Send flagged items, the most uncertain ones and the audit to the coders."`
+	Items     queueItemsCmd     `cmd:"" help:"Send the items that pass some filters, or the whole corpus, in spoken order."`
 	Recall    queueRecallCmd    `cmd:"" help:"Take back the audit and review items that no coder has started."`
 	Calibrate queueCalibrateCmd `cmd:"" help:"Send every coder the same fresh random sample, blind."`
 	Screen    queueScreenCmd    `cmd:"" help:"Have one coder screen until each code has its quota, and two more recode blind."`

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"tercet/internal/account"
+	"tercet/internal/browse"
 	"tercet/internal/importer"
 	"tercet/internal/jobs"
 	"tercet/internal/project"
@@ -20,6 +21,7 @@ type Studio struct {
 	DB       *store.DB
 	Jobs     *jobs.Runner
 	Accounts *account.Service
+	Browse   *browse.Service
 	Projects *project.Service
 	Review   *review.Service
 	Reports  *report.Service
@@ -36,6 +38,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	}
 	s := &Studio{DB: db, Jobs: jobs.NewRunner(db), Accounts: account.New(db), Projects: project.New(db), Review: review.New(db)}
 	s.Reports = report.New(db, s.Review)
+	s.Browse = browse.New(db, s.Review)
 	s.Jobs.Handle(jobs.Route, s.Review.Route)
 	s.Suggest, s.Roster = suggest.New(db), roster.New(db)
 	s.Jobs.Handle(roster.FindJob, s.Roster.FindInJob)
