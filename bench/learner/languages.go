@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"tercet/internal/corpus"
-	"tercet/internal/encoder"
 	"tercet/internal/suggest/engine"
 	"tercet/internal/suggest/engine/trial"
 )
@@ -26,7 +25,7 @@ func (b *bench) languages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	multilingual, err := open(ctx, encoder.MultilingualModel)
+	multilingual, err := open(ctx, b.multilingual)
 	if err != nil {
 		return err
 	}

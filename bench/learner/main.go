@@ -40,16 +40,17 @@ var tables = []table{
 
 // bench is what the tables share.
 type bench struct {
-	shared, princeton string
-	moves             *corpus.Dimension
-	train, items      trial.Corpus
-	english           engine.Options
+	shared, princeton, multilingual string
+	moves                           *corpus.Dimension
+	train, items                    trial.Corpus
+	english                         engine.Options
 }
 
 func main() {
 	var b bench
 	flag.StringVar(&b.shared, "shared", "../shared", "the folder that holds talkmoves/, samples/ and wordnet/")
 	flag.StringVar(&b.princeton, "princeton", "/usr/share/wordnet", "the folder of Princeton WordNet 3.0")
+	flag.StringVar(&b.multilingual, "multilingual", encoder.MultilingualModel, "the multilingual encoder, by name or folder")
 	tune := flag.Bool("tune", false, "score every seventh lesson of train.csv, held out, and leave dev.csv unread")
 	flag.Parse()
 	if err := b.run(context.Background(), *tune, flag.Args()); err != nil {

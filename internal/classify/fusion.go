@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -137,7 +138,8 @@ func FitFusion(counts []int, outcomes []Outcome) (*Fusion, error) {
 		Func: func(w []float64) float64 { return f.loss(w, make([]float64, len(w)), priors, outcomes) },
 		Grad: func(gradient, w []float64) { f.loss(w, gradient, priors, outcomes) },
 	}, f.weights, &optimize.Settings{GradientThreshold: 1e-4, MajorIterations: 100}, &optimize.LBFGS{})
-	if err != nil {
+	// The loss is convex, so a search that can go no further has reached the limit of precision.
+	if err != nil && !errors.Is(err, optimize.ErrNoProgress) && !errors.Is(err, optimize.ErrLinesearcherFailure) {
 		return nil, fmt.Errorf("fitting the fusion weights: %w", err)
 	}
 	f.weights = result.X

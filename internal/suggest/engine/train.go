@@ -95,7 +95,7 @@ func evenly(some, total int) func() bool {
 func (m *Model) deal(targets []*target) []example {
 	const fewestUnits = 30
 	folds := classify.FoldCount(len(targets))
-	written, real := make([]int, folds), make([]int, folds)
+	written, natural := make([]int, folds), make([]int, folds)
 	for _, t := range targets {
 		if t.Origin != Written {
 			m.real[m.classes[t.Code]]++
@@ -104,7 +104,7 @@ func (m *Model) deal(targets []*target) []example {
 	examples, largest := make([]example, len(targets)), sum(m.real)/fewestUnits
 	unit, size, fold := 0, 0, 0
 	for k, id := range identify(targets) {
-		t, loads := targets[k], real
+		t, loads := targets[k], natural
 		if t.Origin == Written {
 			loads = written
 		}
