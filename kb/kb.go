@@ -1,4 +1,5 @@
-// Package kb holds the built-in codebooks with their examples, and reads and writes codebooks as YAML.
+// Package kb holds the built-in codebooks with their examples, and reads and writes codebooks as YAML
+// and as REFI-QDA.
 //
 // Each built-in codebook is a folder: codebook.yaml, in the format that users write, and any number
 // of examples.*.yaml, each in one language.

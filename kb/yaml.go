@@ -20,7 +20,7 @@ const MaxFileSize = 4 << 20
 // maxFields bounds one YAML mapping, because the decoder compares every pair of its keys.
 const maxFields = 50
 
-// Parse reads a codebook from a user's YAML file, validates it and completes it.
+// Parse reads a codebook from a user's YAML or REFI-QDA file, validates it and completes it.
 func Parse(r io.Reader) (*corpus.Codebook, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
 	if err != nil {
@@ -29,6 +29,9 @@ func Parse(r io.Reader) (*corpus.Codebook, error) {
 	if len(data) > MaxFileSize {
 		return nil, corpus.Errorf(corpus.TooLarge,
 			"the codebook file is larger than %d MB; move its examples to a table and add that to the knowledge base", MaxFileSize>>20)
+	}
+	if text := xmlText(data); text != nil {
+		return parseQDC(text)
 	}
 	if err := checkDocument(data); err != nil {
 		return nil, err
