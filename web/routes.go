@@ -69,6 +69,7 @@ func (s *Server) addRoutes() {
 	s.roundRoutes()
 	s.disputeRoutes()
 	s.agreementRoutes()
+	s.downloadRoutes()
 }
 
 func (s *Server) serve(route Route) http.HandlerFunc {

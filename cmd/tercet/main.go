@@ -35,6 +35,7 @@ type cli struct {
 
 	Agreement agreementCmd `cmd:"" help:"Compute agreement in any table with a column for each coder."`
 	Simulate  simulateCmd  `cmd:"" help:"Replay a labelled corpus with simulated coders, routed and in random order."`
+	Export    exportCmd    `cmd:"" help:"Write the corpus, the judgments or the codebook to a file."`
 }
 
 // env is what every command gets. Results go to standard output, progress and messages to standard error.

@@ -6,6 +6,7 @@ import (
 
 	"tercet/internal/account"
 	"tercet/internal/browse"
+	"tercet/internal/export"
 	"tercet/internal/importer"
 	"tercet/internal/jobs"
 	"tercet/internal/project"
@@ -28,6 +29,7 @@ type Studio struct {
 	Suggest  *suggest.Service
 	Roster   *roster.Service
 	Importer *importer.Service
+	Export   *export.Service
 }
 
 // Open opens a data folder. Jobs run once someone calls Jobs.Serve or Jobs.Finish.
@@ -39,6 +41,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s := &Studio{DB: db, Jobs: jobs.NewRunner(db), Accounts: account.New(db), Projects: project.New(db), Review: review.New(db)}
 	s.Reports = report.New(db, s.Review)
 	s.Browse = browse.New(db, s.Review)
+	s.Export = export.New(db, s.Review)
 	s.Jobs.Handle(jobs.Route, s.Review.Route)
 	s.Suggest, s.Roster = suggest.New(db), roster.New(db)
 	s.Jobs.Handle(roster.FindJob, s.Roster.FindInJob)

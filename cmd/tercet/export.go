@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/term"
+
+	"tercet/internal/export"
+)
+
+type exportCmd struct {
+	Project    string `arg:""`
+	Scope      string `help:"agreed, all, items, judgments or suggestions." default:"agreed"`
+	Format     string `help:"csv, tsv, xlsx, jsonl, json, parquet, huggingface, labelstudio, or qdc for the codebook. The default is the file's extension, or else csv."`
+	Output     string `short:"o" help:"The file to write, in place of standard output. For huggingface and labelstudio, a folder or a .zip." placeholder:"FILE"`
+	Coders     bool   `help:"Add each coder's answer as a column."`
+	Pseudonyms bool   `help:"Replace the names of speakers, coders and groups."`
+	PerCode    int    `help:"Draw a balanced sample of N items a code, with no text twice." placeholder:"N"`
+	Seed       int    `help:"Decides the sample, and a dataset's splits." default:"1"`
+}
+
+func (c *exportCmd) Run(e *env) (err error) {
+	format, err := export.ParseFormat(c.Format, c.Output)
+	if err != nil {
+		return err
+	}
+	toOutput := c.Output == "" || c.Output == "-"
+	if toOutput && format.Binary() && term.IsTerminal(int(os.Stdout.Fd())) {
+		return errors.New("this format is not text; name a file with -o")
+	}
+	s, lead, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	d, err := s.Export.Open(e.ctx, lead, export.Request{Scope: export.Scope(c.Scope), Format: format,
+		Coders: c.Coders, Pseudonyms: c.Pseudonyms, PerCode: c.PerCode, Seed: c.Seed})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.Close()) }()
+	for _, note := range d.Notes {
+		say("%s", note)
+	}
+	switch {
+	case toOutput:
+		_, err = io.Copy(os.Stdout, d)
+		return err
+	case format.Folder() && !strings.EqualFold(filepath.Ext(c.Output), ".zip"):
+		return d.Unpack(c.Output)
+	}
+	return d.Save(c.Output)
+}

@@ -1,0 +1,109 @@
+package export
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"tercet/internal/corpus"
+	"tercet/internal/names"
+	"tercet/internal/store"
+)
+
+// mask puts pseudonyms in place of what would identify people. A nil mask changes nothing.
+type mask struct {
+	people *names.Replacer
+	// team finds the members' names, which stand in notes.
+	team   *names.Replacer
+	coders map[corpus.UserID]string
+	groups map[string]string
+	// secret keys the digests that stand for ids. No export holds it.
+	secret uint64
+}
+
+func newMask(q *store.Queries, p corpus.Project, members []corpus.Member) (*mask, error) {
+	return nil, corpus.Errorf(corpus.Unavailable, "pseudonyms need the project's list of names")
+}
+
+func (m *mask) text(s string) string {
+	if m == nil || s == "" {
+		return s
+	}
+	return m.people.Text(s)
+}
+
+// note is for what members wrote, in which they may name each other.
+func (m *mask) note(s string) string {
+	if m == nil || s == "" {
+		return s
+	}
+	return m.team.Text(m.people.Text(s))
+}
+
+func (m *mask) speaker(name string, role corpus.Role) string {
+	if m == nil || name == "" {
+		return name
+	}
+	return m.people.Speaker(name, role)
+}
+
+func (m *mask) coder(u corpus.User) string {
+	if m == nil {
+		return u.Name
+	}
+	return m.coders[u.ID]
+}
+
+// group numbers the groups. Their names come from files, such as "MsBaker_p3_0412", where no list would find a name.
+func (m *mask) group(name string) string {
+	if m == nil {
+		return name
+	}
+	return m.groups[name]
+}
+
+// roundName keeps the names that Tercet gave. An imported round is named after its file.
+func (m *mask) roundName(r corpus.Round) string {
+	if m != nil && (r.Kind == corpus.ImportedRound || r.Kind == corpus.SentRound) {
+		return fmt.Sprintf("Round %d (%s)", r.ID, r.Kind)
+	}
+	return m.note(r.Name)
+}
+
+func isNumber(s string) bool { return strings.Trim(s, "0123456789.") == "" }
+
+// id keeps an id that is a number, and renames the group in GROUP:ROW. Any other may hold a name, or lead to a
+// comment's author on the web.
+func (m *mask) id(key, group string) string {
+	if m == nil || isNumber(key) {
+		return key
+	}
+	if row, ok := strings.CutPrefix(key, group+":"); ok && isNumber(row) {
+		return m.groups[group] + ":" + row
+	}
+	return m.digest(key)
+}
+
+func (m *mask) digest(s string) string {
+	return fmt.Sprintf("id-%.8x", sha256.Sum256(fmt.Appendf(nil, "%d:%s", m.secret, s)))
+}
+
+// identifying matches the headers of columns that say who someone is, or where to look them up.
+var identifying = regexp.MustCompile(`(?i)author|user|speaker|e-?mail|name|file|url|link`)
+
+// column gives the function that masks the values of one of the files' other columns.
+func (m *mask) column(header string) func(value, group string) string {
+	identifies := identifying.MatchString(header)
+	return func(value, group string) string {
+		switch {
+		case m == nil || value == "" || value == "true" || value == "false":
+			return value
+		case value == group:
+			return m.groups[group]
+		case identifies || strings.Contains(value, group) && !isNumber(group):
+			return m.digest(value)
+		}
+		return m.note(value)
+	}
+}

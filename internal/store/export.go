@@ -1,0 +1,228 @@
+package store
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"tercet/internal/corpus"
+)
+
+// spokenItems joins each group g to its items i, so that spokenOrder needs no sort. The plus keeps SQLite from
+// taking the groups by name.
+const (
+	spokenItems = ` FROM groups g CROSS JOIN visible_items i ON i.group_id = g.id `
+	ofProject   = ` WHERE +g.project_id = ? AND NOT i.excluded `
+	takesCode   = ` AND i.role <> 'context' `
+	spokenOrder = ` ORDER BY g.id, i.position, i.id`
+)
+
+// ItemShape says which of an item's optional parts any of a project's items has.
+type ItemShape struct {
+	Parents, Times, References bool
+	// Columns are the headers of the files' other columns, sorted.
+	Columns []string
+}
+
+// ItemShape looks over a project's items.
+func (q *Queries) ItemShape(project corpus.ProjectID) (ItemShape, error) {
+	const items = ` FROM visible_items i WHERE +i.project_id = ?1 AND NOT i.excluded`
+	var columns bool
+	shape, err := one(q, func(s *ItemShape) []any { return []any{&s.Parents, &s.Times, &s.References, &columns} },
+		`SELECT ifnull(max(parent <> ''), 0) OR EXISTS (SELECT 1 FROM groups WHERE project_id = ?1 AND NOT dialogue),
+		ifnull(max(start_ns <> 0 OR end_ns <> 0), 0), ifnull(max(reference <> ''), 0), count(columns) > 0`+items+
+			` AND (parent <> '' OR start_ns <> 0 OR end_ns <> 0 OR reference <> '' OR columns IS NOT NULL)`, project)
+	if err == nil && columns {
+		shape.Columns, err = values[string](q, `SELECT DISTINCT c.key FROM (SELECT columns`+items+`) i, json_each(i.columns) c ORDER BY 1`, project)
+	}
+	return shape, err
+}
+
+// CorpusQuery chooses the items that EachInCorpus gives, and their parts.
+type CorpusQuery struct {
+	ItemShape
+	// Settled takes only items with a verdict; Context takes the turns that take no code as well.
+	Settled, Context bool
+	// Verdicts, Suggestions and Answers ask for those. Answers are otherwise given only with a verdict.
+	Verdicts, Suggestions, Answers bool
+}
+
+// CorpusRow is an item with its labels. Its fields have the driver's own types, which scan several times as fast
+// as named ones.
+type CorpusRow struct {
+	Key, Group, Speaker, Role, Text string
+	Parent, Reference               string
+	StartNS, EndNS                  int64
+	// Columns is a JSON object, or empty.
+	Columns string
+	// Coding is nil where the item has none that was asked for. It is shared between rows.
+	Coding *Coding
+	// Suggested is the code of the item's suggestion, or zero.
+	Suggested   int64
+	Confidence  float64
+	SuggestedBy string
+}
+
+// Coding is an item's current task, as far as it has come.
+type Coding struct {
+	Round corpus.RoundID
+	// Verdict has no Source until the item is settled.
+	Verdict struct {
+		Answer corpus.Answer
+		Source corpus.Source
+		By     corpus.UserID
+		Reason string
+	}
+	// Answers are the ones that count, by coder.
+	Answers []struct {
+		Coder  corpus.UserID
+		Answer corpus.Answer
+		Sight
+	}
+}
+
+// Sight is what a coder had seen of an item at their first answer to it in a round, and at their latest.
+type Sight struct{ First, Latest corpus.Seen }
+
+// What a coder has seen only grows, so the least is the first.
+const (
+	firstSeen = `(SELECT min(seen) FROM judgments WHERE task_id = a.task_id AND coder_id = a.coder_id)`
+	codingSQL = `(SELECT json_object('Round', t.round_id,
+		'Verdict', (SELECT json_object('Answer', json(answer), 'Source', source, 'By', by_id, 'Reason', reason) FROM verdicts WHERE item_id = t.item_id),
+		'Answers', (SELECT json_group_array(json_object('Coder', a.coder_id, 'Answer', json(a.counted),
+				'First', iif(j.seen, ` + firstSeen + `, 0), 'Latest', j.seen) ORDER BY a.coder_id)
+			FROM seats a CROSS JOIN judgments j ON j.id = a.judgment_id WHERE a.task_id = t.id AND a.state = 'answered'))
+		FROM tasks t WHERE t.item_id = i.id AND t.current)`
+)
+
+// asShared scans JSON into a pointer, and decodes a text that it has met lately only once.
+type asShared[T any] struct {
+	into **T
+	met  map[string]*T
+}
+
+func (s asShared[T]) Scan(src any) error {
+	text, ok := src.(string)
+	if !ok {
+		return nil // NULL
+	}
+	if *s.into, ok = s.met[text]; ok {
+		return nil
+	}
+	const most = 4096
+	if len(s.met) == most {
+		clear(s.met)
+	}
+	*s.into = new(T)
+	s.met[text] = *s.into
+	return json.Unmarshal([]byte(text), *s.into)
+}
+
+// selected lists what the query reads, with the place for each.
+func (c CorpusQuery) selected(r *CorpusRow) (fields []string, places []any) {
+	add := func(wanted bool, sql string, into ...any) {
+		if wanted {
+			fields, places = append(fields, sql), append(places, into...)
+		}
+	}
+	coding := asShared[Coding]{&r.Coding, map[string]*Coding{}}
+	add(true, `i.key, g.name, i.speaker, i.role, i.text`, &r.Key, &r.Group, &r.Speaker, &r.Role, &r.Text)
+	add(c.Parents, `i.parent`, &r.Parent)
+	add(c.Times, `i.start_ns, i.end_ns`, &r.StartNS, &r.EndNS)
+	add(c.References, `i.reference`, &r.Reference)
+	add(len(c.Columns) > 0, `ifnull(i.columns, '')`, &r.Columns)
+	add(c.Answers, codingSQL, coding)
+	add(c.Verdicts && !c.Answers, `iif(EXISTS (SELECT 1 FROM verdicts WHERE item_id = i.id), `+codingSQL+`, NULL)`, coding)
+	add(c.Suggestions, `ifnull(s.code, 0), ifnull(s.confidence, 0.0), ifnull(s.source, '')`, &r.Suggested, &r.Confidence, &r.SuggestedBy)
+	return fields, places
+}
+
+// EachInCorpus calls fn for a project's items in spoken order, without the excluded ones.
+func (q *Queries) EachInCorpus(project corpus.ProjectID, c CorpusQuery, fn func(CorpusRow) error) error {
+	fields, _ := c.selected(new(CorpusRow))
+	query := `SELECT ` + strings.Join(fields, ", ") + spokenItems
+	if c.Suggestions {
+		query += `LEFT JOIN suggestions s ON s.item_id = i.id`
+	}
+	query += ofProject
+	if !c.Context {
+		query += takesCode
+	}
+	if c.Settled {
+		query += `AND EXISTS (SELECT 1 FROM verdicts WHERE item_id = i.id)`
+	}
+	return each(q, func(r *CorpusRow) []any { _, places := c.selected(r); return places }, fn, query+spokenOrder, project)
+}
+
+// JudgmentRow is a coder's current answer to an item, or their refusal to code it.
+type JudgmentRow struct {
+	Key, Group string
+	Round      corpus.RoundID
+	Coder      corpus.UserID
+	Action     corpus.Action
+	// Answer is the latest; Counted is the one that verdicts and agreement use. Both are shared between rows.
+	Answer, Counted *corpus.Answer
+	Sight
+	Aside           bool
+	Indicator, Note string
+	CodebookVersion int64
+	Spent           time.Duration
+	At              time.Time
+}
+
+// EachJudgment calls fn for the current judgments of a project's items, in spoken order and then by coder.
+func (q *Queries) EachJudgment(project corpus.ProjectID, fn func(JudgmentRow) error) error {
+	met := map[string]*corpus.Answer{}
+	return each(q, func(r *JudgmentRow) []any {
+		return []any{&r.Key, &r.Group, &r.Round, &r.Coder, &r.Action, asShared[corpus.Answer]{&r.Answer, met}, asShared[corpus.Answer]{&r.Counted, met},
+			&r.First, &r.Latest, &r.Aside, &r.Indicator, &r.Note, &r.CodebookVersion, &r.Spent, asTime{&r.At}}
+	}, fn, `SELECT i.key, g.name, t.round_id, a.coder_id, a.state, ifnull(a.answer, 'null'), ifnull(a.counted, 'null'),
+		iif(j.seen, `+firstSeen+`, 0), j.seen, a.aside, j.indicator, j.note, j.codebook, j.spent_ns, j.at`+spokenItems+`
+		CROSS JOIN tasks t ON t.item_id = i.id AND t.current
+		CROSS JOIN seats a ON a.task_id = t.id AND a.state IN ('answered', 'declined')
+		CROSS JOIN judgments j ON j.id = a.judgment_id`+ofProject+spokenOrder+`, a.coder_id`, project)
+}
+
+// SuggestionRow is an item's fused suggestion, with what its first outside source said.
+type SuggestionRow struct {
+	Key, Group          string
+	Code                int64
+	Confidence, Entropy float64
+	Flagged             bool
+	Source              string
+	CodebookVersion     int64
+
+	OpinionSource, Rationale string
+	OpinionCode              int64
+}
+
+// EachSuggestion calls fn for the suggestions of a project's codable items, in spoken order.
+func (q *Queries) EachSuggestion(project corpus.ProjectID, fn func(SuggestionRow) error) error {
+	return each(q, func(r *SuggestionRow) []any {
+		return []any{&r.Key, &r.Group, &r.Code, &r.Confidence, &r.Entropy, &r.Flagged, &r.Source, &r.CodebookVersion,
+			&r.OpinionSource, &r.OpinionCode, &r.Rationale}
+	}, fn, `SELECT i.key, g.name, s.code, s.confidence, s.entropy, s.flagged, s.source, s.codebook, ifnull(d.opinions ->> '$[0].source', ''),
+		ifnull(d.opinions ->> '$[0].candidates[0].code', 0), ifnull(d.opinions ->> '$[0].rationale', '')`+spokenItems+`
+		CROSS JOIN suggestions s ON s.item_id = i.id LEFT JOIN suggestion_details d ON d.item_id = i.id`+ofProject+takesCode+spokenOrder, project)
+}
+
+// VerdictsByRound counts a project's verdicts by the kind of round that settled them. An audit item that was
+// coded again is still the audit's.
+func (q *Queries) VerdictsByRound(project corpus.ProjectID) (map[corpus.RoundKind]int, error) {
+	return pairs[corpus.RoundKind, int](q, `SELECT iif(EXISTS (SELECT 1 FROM audit WHERE item_id = v.item_id), 'audit', r.kind), count(*)
+		FROM verdicts v CROSS JOIN tasks t ON t.item_id = v.item_id AND t.current CROSS JOIN rounds r ON r.id = t.round_id
+		WHERE v.project_id = ? GROUP BY 1`, project)
+}
+
+// CountMachineLabels counts a project's codable items that have a suggestion and no verdict.
+func (q *Queries) CountMachineLabels(project corpus.ProjectID) (int, error) {
+	// The index finds few rows to take away, where a join would look up every item.
+	return value[int](q, `SELECT (SELECT count(*) FROM suggestions WHERE project_id = ?1)
+		- (SELECT count(*) FROM verdicts v CROSS JOIN suggestions s ON s.item_id = v.item_id WHERE v.project_id = ?1)
+		- (SELECT count(*) FROM items i CROSS JOIN suggestions s ON s.item_id = i.id WHERE +i.project_id = ?1 AND (i.excluded OR i.role = 'context'))`, project)
+}
+
+// HasAnswered reports whether a coder has an answer standing in a project.
+func (q *Queries) HasAnswered(project corpus.ProjectID, coder corpus.UserID) (bool, error) {
+	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM seats WHERE project_id = ? AND coder_id = ? AND state = 'answered')`, project, coder)
+}

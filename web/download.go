@@ -1,0 +1,54 @@
+package web
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+
+	"tercet/internal/export"
+	"tercet/templates"
+)
+
+func (s *Server) downloadRoutes() {
+	s.get(pages+"/download", Readers, s.showDownloads)
+	s.get(pages+"/download/file", Readers, s.download)
+	s.get(api+"/download/file", Readers, s.download)
+}
+
+func (s *Server) showDownloads(c *call) error {
+	summary, err := s.Export.Summary(c.ctx, c.who.Project)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.Download(c.page(), summary))
+}
+
+func (s *Server) download(c *call) error {
+	on := func(name string) bool {
+		return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(c.field(name)))
+	}
+	n := &numbers{c: c}
+	r := export.Request{Scope: export.Scope(c.field("scope")), Format: export.Format(c.field("format")),
+		Coders: on("coders"), Pseudonyms: on("pseudonyms"),
+		PerCode: n.int("per_code", "the number of items a code", 0), Seed: n.int("seed", "the seed", 1)}
+	if n.err != nil {
+		return n.err
+	}
+	d, err := s.Export.Open(c.ctx, c.who, r)
+	if err != nil {
+		return err
+	}
+	c.attach(d.Name, d.ContentType)
+	_, err = io.Copy(c.w, d)
+	if err = errors.Join(err, d.Close()); err != nil {
+		if c.ctx.Err() == nil {
+			slog.Error("download failed", "error", err)
+		}
+		// Only a broken connection tells the client that what it has is not the whole file.
+		panic(http.ErrAbortHandler)
+	}
+	return nil
+}
