@@ -8,6 +8,7 @@ import (
 
 	"tercet/internal/corpus"
 	"tercet/internal/names"
+	"tercet/internal/roster"
 	"tercet/internal/store"
 )
 
@@ -23,7 +24,43 @@ type mask struct {
 }
 
 func newMask(q *store.Queries, p corpus.Project, members []corpus.Member) (*mask, error) {
-	return nil, corpus.Errorf(corpus.Unavailable, "pseudonyms need the project's list of names")
+	people, err := roster.Replacer(q, p.ID)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := q.Groups(p.ID)
+	if err != nil {
+		return nil, err
+	}
+	m := &mask{people: people, groups: map[string]string{}, secret: p.Seed}
+	for i, g := range groups {
+		m.groups[g.Name] = fmt.Sprint("Group ", i+1)
+	}
+	m.nameTeam(members)
+	return m, nil
+}
+
+// nameTeam gives each member a pseudonym of their own: the one that stands for them in notes, where there is one.
+func (m *mask) nameTeam(members []corpus.Member) {
+	team := make([]names.Person, len(members))
+	for i, member := range members {
+		team[i] = names.Person{Name: member.Name, Role: names.Coder}
+	}
+	m.team, m.coders = names.NewReplacer(team, nil), map[corpus.UserID]string{}
+	label := names.Label(names.Coder)
+	taken := map[string]bool{label: true}
+	for _, member := range members {
+		if name := m.team.Speaker(member.Name, names.Coder); !taken[name] {
+			m.coders[member.ID], taken[name] = name, true
+		}
+	}
+	for _, member := range members {
+		for n := 1; m.coders[member.ID] == ""; n++ {
+			if name := fmt.Sprint(label, " ", n); !taken[name] {
+				m.coders[member.ID], taken[name] = name, true
+			}
+		}
+	}
 }
 
 func (m *mask) text(s string) string {
@@ -38,7 +75,7 @@ func (m *mask) note(s string) string {
 	if m == nil || s == "" {
 		return s
 	}
-	return m.team.Text(m.people.Text(s))
+	return m.people.Text(m.team.Text(s))
 }
 
 func (m *mask) speaker(name string, role corpus.Role) string {
@@ -63,10 +100,10 @@ func (m *mask) group(name string) string {
 	return m.groups[name]
 }
 
-// roundName keeps the names that Tercet gave. An imported round is named after its file.
+// roundName keeps the names that Tercet gave. Items that the lead sent may be named after their lesson.
 func (m *mask) roundName(r corpus.Round) string {
-	if m != nil && (r.Kind == corpus.ImportedRound || r.Kind == corpus.SentRound) {
-		return fmt.Sprintf("Round %d (%s)", r.ID, r.Kind)
+	if m != nil && r.Kind == corpus.SentRound {
+		return fmt.Sprint("Sent by the lead, round ", r.ID)
 	}
 	return m.note(r.Name)
 }

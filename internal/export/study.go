@@ -81,7 +81,7 @@ func sight(round corpus.Round, seen corpus.Seen) string {
 }
 
 func isBlind(round corpus.Round, seen corpus.Seen) bool {
-	return seen == 0 && (round.Kind != corpus.ImportedRound || round.Blind)
+	return seen == 0 && round.Kind != corpus.ImportedRound
 }
 
 // seenWhenCounted is what a coder had seen at the answer that counts. A revision made after seeing more does not

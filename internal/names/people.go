@@ -16,13 +16,18 @@ type Person struct {
 	Role corpus.Role `json:"role,omitempty"`
 }
 
-// Label is what a person of this role is called, before any number: "Teacher", "Student" or "Person".
+// Coder is the role of a member of the study's team, whose name may stand in notes.
+const Coder corpus.Role = "coder"
+
+// Label is what a person of this role is called, before any number: "Teacher", "Student", "Coder" or "Person".
 func Label(role corpus.Role) string {
 	switch role {
 	case corpus.RoleTeacher:
 		return "Teacher"
 	case corpus.RoleStudent:
 		return "Student"
+	case Coder:
+		return "Coder"
 	}
 	return "Person"
 }
