@@ -30,6 +30,11 @@ func (s *Service) Open(ctx context.Context, who corpus.Member, r Request) (*Down
 	if err := r.complete(); err != nil {
 		return nil, err
 	}
+	if r.Pseudonyms {
+		if err := s.db.Write(ctx, func(tx *store.Tx) error { return keepSecret(tx, who.Project.ID) }); err != nil {
+			return nil, err
+		}
+	}
 	format := r.Format.info()
 	d := &Download{Name: fileName(who.Project.Name, r), ContentType: format.contentType}
 	err := d.start(ctx, s.db.Dir, func(ctx context.Context, w io.Writer) error {

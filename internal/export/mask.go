@@ -1,6 +1,7 @@
 package export
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -20,7 +21,18 @@ type mask struct {
 	coders map[corpus.UserID]string
 	groups map[string]string
 	// secret keys the digests that stand for ids. No export holds it.
-	secret uint64
+	secret string
+}
+
+const secretSetting = "pseudonym secret"
+
+// keepSecret gives a project its secret, once. The project's seed would not do, because studies publish it.
+func keepSecret(tx *store.Tx, project corpus.ProjectID) error {
+	var secret string
+	if err := tx.Setting(project, secretSetting, &secret); err != nil || secret != "" {
+		return err
+	}
+	return tx.PutSetting(project, secretSetting, rand.Text())
 }
 
 func newMask(q *store.Queries, p corpus.Project, members []corpus.Member) (*mask, error) {
@@ -32,12 +44,12 @@ func newMask(q *store.Queries, p corpus.Project, members []corpus.Member) (*mask
 	if err != nil {
 		return nil, err
 	}
-	m := &mask{people: people, groups: map[string]string{}, secret: p.Seed}
+	m := &mask{people: people, groups: map[string]string{}}
 	for i, g := range groups {
 		m.groups[g.Name] = fmt.Sprint("Group ", i+1)
 	}
 	m.nameTeam(members)
-	return m, nil
+	return m, q.Setting(p.ID, secretSetting, &m.secret)
 }
 
 // nameTeam gives each member a pseudonym of their own: the one that stands for them in notes, where there is one.
@@ -123,7 +135,7 @@ func (m *mask) id(key, group string) string {
 }
 
 func (m *mask) digest(s string) string {
-	return fmt.Sprintf("id-%.8x", sha256.Sum256(fmt.Appendf(nil, "%d:%s", m.secret, s)))
+	return fmt.Sprintf("id-%.8x", sha256.Sum256([]byte(m.secret+s)))
 }
 
 // identifying matches the headers of columns that say who someone is, or where to look them up.
