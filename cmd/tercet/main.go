@@ -20,6 +20,7 @@ const defaultListen = "127.0.0.1:8765"
 type cli struct {
 	Data string `help:"The folder that holds all projects." env:"TERCET_DATA" default:"tercet-data" placeholder:"DIR"`
 
+	Demo    demoCmd    `cmd:"" help:"Open two ready projects to look around in."`
 	Serve   serveCmd   `cmd:"" help:"Run the studio."`
 	Project projectCmd `cmd:"" help:"Create and list projects."`
 	User    userCmd    `cmd:"" help:"Add people to a project."`
@@ -53,6 +54,14 @@ func (e *env) open() (s *studio.Studio, err error) {
 	return e.studio, err
 }
 
+func (e *env) close() error {
+	s := e.studio
+	if e.studio = nil; s == nil {
+		return nil
+	}
+	return s.Close()
+}
+
 // enter opens the data folder, and acts as the lead of one of its projects.
 func (e *env) enter(project string) (*studio.Studio, corpus.Member, error) {
 	s, err := e.open()
@@ -74,11 +83,7 @@ func main() {
 	// A second interrupt ends the program at once.
 	context.AfterFunc(ctx, stop)
 	e := &env{ctx: ctx, data: c.Data}
-	err := command.Run(e)
-	if e.studio != nil {
-		err = errors.Join(err, e.studio.Close())
-	}
-	if err != nil {
+	if err := errors.Join(command.Run(e), e.close()); err != nil {
 		say("tercet: %v", err)
 		os.Exit(1)
 	}
