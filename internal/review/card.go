@@ -16,6 +16,8 @@ const turnsBefore, turnsAfter = 15, 8
 type Passage struct {
 	Item          corpus.Item
 	Before, After []corpus.Item
+	// Dialogue is false for a comment.
+	Dialogue bool
 	// Columns are the imported columns that the lead lets coders see, as name and value.
 	Columns [][2]string
 }
@@ -120,7 +122,7 @@ func readPassage(q *store.Queries, project corpus.ProjectID, item corpus.Item) (
 	if err != nil {
 		return p, err
 	}
-	if group.Dialogue {
+	if p.Dialogue = group.Dialogue; p.Dialogue {
 		p.Before, p.After, err = q.Around(item, turnsBefore, turnsAfter)
 		return p, err
 	}
