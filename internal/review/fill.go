@@ -42,6 +42,9 @@ func (s *Service) fill(ctx context.Context, run *jobs.Run, r Routing) error {
 	if err != nil {
 		return err
 	}
+	if err := s.matchTwins(ctx, project, sel); err != nil {
+		return err
+	}
 	q := s.db.Read(ctx)
 	audit, err := q.UnstartedAudit(project)
 	if err != nil {
@@ -68,6 +71,24 @@ func (s *Service) fill(ctx context.Context, run *jobs.Run, r Routing) error {
 	})
 	run.Result("The queue holds %d audit, %d flagged and %d high-entropy items that no coder has started.", len(audit), sel.Flagged, sel.Uncertain)
 	return err
+}
+
+// matchTwins records what a selection would have done with the audit's items.
+func (s *Service) matchTwins(ctx context.Context, project corpus.ProjectID, sel route.Selection) error {
+	audit, err := s.db.Read(ctx).AuditCandidates(project)
+	if err != nil {
+		return err
+	}
+	twins := sel.Twins(audit)
+	return store.WriteChunks(ctx, s.db, audit, func(tx *store.Tx, chunk []route.Candidate) error {
+		tx.Notify(project, events.Queue)
+		for _, c := range chunk {
+			if err := tx.PutTwin(c.Item, twins[c.Item]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // place puts tasks in the queue, unless the lead has recalled it meanwhile.

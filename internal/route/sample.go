@@ -70,6 +70,10 @@ type Candidate struct {
 	Flagged bool
 }
 
+func hardestFirst(a, b Candidate) int {
+	return cmp.Or(cmp.Compare(b.Entropy, a.Entropy), cmp.Compare(a.Item, b.Item))
+}
+
 // Spent counts what has already been sent and cannot be taken back.
 type Spent struct{ Audit, Flagged, Uncertain int }
 
@@ -101,9 +105,7 @@ func (c Cutoff) Sends(entropy float64, flagged bool) bool {
 // Select picks review items from the candidates, which it reorders: every flagged one, and the most uncertain
 // others until those, with the ones already started, make up the review share of all the items.
 func (s Shares) Select(candidates []Candidate, items int, spent Spent) Selection {
-	slices.SortFunc(candidates, func(a, b Candidate) int {
-		return cmp.Or(cmp.Compare(b.Entropy, a.Entropy), cmp.Compare(a.Item, b.Item))
-	})
+	slices.SortFunc(candidates, hardestFirst)
 	flagged := 0
 	for _, c := range candidates {
 		if c.Flagged {

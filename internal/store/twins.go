@@ -1,0 +1,25 @@
+package store
+
+import (
+	"tercet/internal/corpus"
+	"tercet/internal/route"
+)
+
+// twinStartedSQL is true of an audit item a whose twin a coder has started in review.
+const twinStartedSQL = `EXISTS (SELECT 1 FROM twins w CROSS JOIN tasks wt ON wt.item_id = w.twin_id AND wt.started
+	CROSS JOIN rounds wr ON wr.id = wt.round_id AND wr.kind = 'review' WHERE w.item_id = a.item_id)`
+
+// AuditCandidates lists the audit items that, outside the audit, would still be candidates for review.
+func (q *Queries) AuditCandidates(project corpus.ProjectID) ([]route.Candidate, error) {
+	return all(q, func(c *route.Candidate) []any { return []any{&c.Item, &c.Entropy, &c.Flagged} },
+		`SELECT s.item_id, s.entropy, s.flagged FROM strata d CROSS JOIN audit a ON a.stratum_id = d.id
+		CROSS JOIN suggestions s ON s.item_id = a.item_id WHERE d.project_id = ? AND NOT `+twinStartedSQL, project)
+}
+
+// PutTwin stores an audit item's twin, or with zero that it has none. One that has been started stays.
+func (tx *Tx) PutTwin(item, twin corpus.ItemID) error {
+	if err := tx.exec(`DELETE FROM twins AS a WHERE item_id = ? AND NOT `+twinStartedSQL, item); err != nil {
+		return err
+	}
+	return tx.exec(`INSERT OR IGNORE INTO twins (item_id, twin_id) SELECT a.item_id, i.id FROM audit a, items i WHERE a.item_id = ? AND i.id = ?`, item, twin)
+}
