@@ -48,3 +48,9 @@ func Handler() http.Handler {
 		server.ServeHTTP(w, r)
 	})
 }
+
+// Read gives a file's text, for a document that must stand alone.
+func Read(name string) (string, error) {
+	content, err := files.ReadFile(name)
+	return string(content), err
+}

@@ -51,7 +51,7 @@ func (s *Server) showAgreement(c *call) (err error) {
 	if v.Progress, err = s.Review.Progress(c.ctx, c.who.Project); err != nil {
 		return err
 	}
-	return c.figures(templates.Agreement(c.page(), v), v.Panels(), templates.MeasuredOn(c.who.Project.Codebook, v.Headline)+".")
+	return c.figures(templates.Agreement(c.page(), v), v.Panels(), report.MeasuredOn(c.who.Project.Codebook, v.Headline)+".")
 }
 
 func (s *Server) showCell(c *call) error {

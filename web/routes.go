@@ -70,6 +70,7 @@ func (s *Server) addRoutes() {
 	s.disputeRoutes()
 	s.agreementRoutes()
 	s.downloadRoutes()
+	s.resultRoutes()
 }
 
 func (s *Server) serve(route Route) http.HandlerFunc {

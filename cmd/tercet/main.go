@@ -35,6 +35,7 @@ type cli struct {
 	Codebook codebookCmd `cmd:"" help:"Read and change a project's codebook."`
 
 	Agreement agreementCmd `cmd:"" help:"Compute agreement in any table with a column for each coder."`
+	Report    reportCmd    `cmd:"" help:"Write a project's methods report, with its figures."`
 	Simulate  simulateCmd  `cmd:"" help:"Replay a labelled corpus with simulated coders, routed and in random order."`
 	Export    exportCmd    `cmd:"" help:"Write the corpus, the judgments or the codebook to a file."`
 }

@@ -207,6 +207,14 @@ type Headline struct {
 	Target   float64
 }
 
+// MeasuredOn names a headline's round, and its question where the codebook has several.
+func MeasuredOn(book *corpus.Codebook, h Headline) string {
+	if len(book.Questions()) > 1 {
+		return h.Round.Name + ", " + h.Question.Name()
+	}
+	return h.Round.Name
+}
+
 // Basis says what the figures were measured on.
 func (h Headline) Basis() string {
 	switch {

@@ -16,8 +16,8 @@ const (
 	// assumedPace stands until the coders have been timed on enough items.
 	assumedPace = 15 * time.Second
 	timedEnough = 30
-	// assumedSplit is the share of items on which two coders are taken to differ.
-	assumedSplit = 0.25
+	// AssumedSplit is the share of items on which two coders are taken to differ.
+	AssumedSplit = 0.25
 )
 
 // Pace is the time that one answer takes.
@@ -80,7 +80,7 @@ func (s *Service) Forecast(ctx context.Context, who corpus.Member, shares route.
 			return err
 		}
 		auditEffort := float64(min(route.AllThree.Answers, f.Coders))
-		reviewEffort := protocol.Effort(rules.Double, assumedSplit)
+		reviewEffort := protocol.Effort(rules.Double, AssumedSplit)
 		if err := f.count(q, p, shares); err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (s *Service) ForecastItems(ctx context.Context, project corpus.ProjectID, n
 	if err := f.staff(s.db.Read(ctx), project, protocol); err != nil {
 		return f, err
 	}
-	f.PerCoder = int(math.Ceil(float64(n) * protocol.Effort(rules.Double, assumedSplit) / float64(f.Coders)))
+	f.PerCoder = int(math.Ceil(float64(n) * protocol.Effort(rules.Double, AssumedSplit) / float64(f.Coders)))
 	return f, nil
 }
 

@@ -51,3 +51,32 @@ func (q *Queries) CellItems(c Cell, offset, limit int) ([]corpus.ItemID, error) 
 		WHERE s.counted ->> ?2 = ?3 AND o.counted ->> ?2 = ?4 AND ?5 IN (0, s.coder_id) AND ?6 IN (0, o.coder_id)
 		ORDER BY t.item_id LIMIT ?7 OFFSET ?8`, c.Round, questionPath(c.Question), c.A, c.B, c.CoderA, c.CoderB, limit, offset)
 }
+
+// Timing is the number of a coder's answers that took about one time.
+type Timing struct {
+	Coder corpus.UserID
+	Spent time.Duration
+	N     int
+}
+
+// Timings counts a project's timed answers by coder and tenth of a second, in that order.
+func (q *Queries) Timings(project corpus.ProjectID) ([]Timing, error) {
+	return all(q, func(t *Timing) []any { return []any{&t.Coder, &t.Spent, &t.N} },
+		`SELECT coder_id, (spent_ns + 50000000) / 100000000 * 100000000, count(*) FROM judgments
+		WHERE project_id = ? AND spent_ns > 0 AND action = 'answered' GROUP BY 1, 2 ORDER BY 1, 2`, project)
+}
+
+// Following is how many of a coder's N answers matched the machine's code at the time.
+type Following struct {
+	Coder      corpus.UserID
+	Matches, N int
+}
+
+// Followings counts that for each coder: in the review round where they saw the suggestion, and in the audit on
+// the items that would have been reviewed by now.
+func (q *Queries) Followings(round corpus.RoundID, question corpus.QuestionID) ([]Following, error) {
+	return all(q, func(f *Following) []any { return []any{&f.Coder, &f.Matches, &f.N} },
+		`SELECT s.coder_id, count(*) FILTER (WHERE s.counted ->> ?2 = j.suggested), count(*)`+countedSQL+`
+		CROSS JOIN judgments j ON j.id = s.judgment_id AND j.suggested <> 0 LEFT JOIN audit a ON a.item_id = t.item_id
+		WHERE iif(r.kind = 'audit', `+twinStartedSQL+`, j.seen & ?3) GROUP BY 1 ORDER BY 1`, round, questionPath(question), corpus.SeenSuggestion)
+}

@@ -1,0 +1,47 @@
+package report
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"tercet/internal/events"
+	"tercet/internal/store"
+)
+
+func TestSlowFiguresAreDatedUntilTheyCatchUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		db := &store.DB{}
+		c, page := newCache(db), db.Events.Subscribe(1)
+		defer c.close()
+		runs := 0
+		get := func(want int, current bool) {
+			t.Helper()
+			got, asOf, err := c.get(t.Context(), entryKey{1, "slow"}, time.Duration(Live), func(context.Context) (any, error) {
+				time.Sleep(time.Second)
+				runs++
+				return runs, nil
+			})
+			if err != nil || got != want || asOf.IsZero() != current {
+				t.Fatalf("got run %v as of %v (%v), want run %d, current %v", got, asOf, err, want, current)
+			}
+		}
+		get(1, true)
+		get(1, true)
+		// Anything is what a write by another process sends.
+		for i, topic := range []events.Topic{events.Judgments, events.Anything} {
+			db.Events.Publish(events.Event{Project: 1, Topic: topic})
+			start := time.Now()
+			if get(i+1, false); time.Since(start) > time.Duration(Live) {
+				t.Fatalf("a live update waited %v", time.Since(start))
+			}
+			time.Sleep(time.Minute)
+			if !slices.Contains(page.Take(), events.Figures) {
+				t.Fatal("the page was not told of the new figures")
+			}
+			get(i+2, true)
+		}
+	})
+}

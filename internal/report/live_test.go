@@ -1,0 +1,103 @@
+package report_test
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"tercet/internal/corpus"
+	"tercet/internal/report"
+	"tercet/internal/review"
+	"tercet/internal/route"
+	"tercet/internal/stats"
+	"tercet/internal/studio"
+	"tercet/internal/studio/studiotest"
+)
+
+// recomputed is agreement worked out afresh from the answers that stand, by item and coder.
+func recomputed(answers map[string]map[int]int, coders []corpus.User, team []corpus.Member) stats.Agreement {
+	table := stats.Table{Coders: len(coders), Categories: 4, Ordered: true, Raters: max(len(coders), 2)}
+	for _, given := range answers {
+		row := stats.Row{Count: 1}
+		for coder, code := range given {
+			row.Ratings = append(row.Ratings, stats.Rating{Coder: slices.Index(coders, team[coder].User), Category: code})
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return stats.Agree(table)
+}
+
+func sameFigures(t *testing.T, where string, got report.Agreement, want stats.Agreement) {
+	t.Helper()
+	flat := func(a stats.Agreement) []stats.Figure {
+		figures := []stats.Figure{a.MeanKappa, a.Fleiss, a.Alpha, a.AC1, a.Raw, {N: a.Singles}}
+		for _, p := range a.Pairs {
+			figures = append(figures, p.Kappa, p.Weighted)
+		}
+		return figures
+	}
+	if !slices.EqualFunc(flat(got.Agreement), flat(want), func(a, b stats.Figure) bool {
+		return a.N == b.N && a.Defined() == b.Defined() && math.Abs(a.Value-b.Value) < 1e-12
+	}) || !slices.EqualFunc(got.Confusion, want.Confusion, slices.Equal) {
+		t.Fatalf("%s:\n got %+v\nwant %+v", where, got.Agreement, want)
+	}
+}
+
+// Each seed is a random run of saves, revisions, refusals to code and withdrawals, some from a second connection to
+// the data folder, with restarts. The oracle knows only the entries that were sent.
+func TestLiveFiguresEqualARecomputation(t *testing.T) {
+	for seed := range uint64(12) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			rng, ctx := rand.New(rand.NewPCG(seed, 0)), t.Context()
+			s := studiotest.New(t, "iam", 3)
+			s.Script(s.AddLesson("lesson", 24))
+			s.Send(route.Shares{Review: 0.3, Audit: 0.4, AuditMax: 400}, route.AllThree)
+			other, err := studio.Open(ctx, s.DB.Dir)
+			s.Must(err)
+			defer func() { s.Must(other.Close()) }()
+
+			answers := map[corpus.RoundKind]map[string]map[int]int{corpus.AuditRound: {}, corpus.ReviewRound: {}}
+			kinds, keys := map[string]corpus.RoundKind{}, []map[string]string{{}, {}, {}}
+			for step := range 70 {
+				coder, code := rng.IntN(3), rng.IntN(4)
+				e := review.Entry{Key: fmt.Sprint(step), Action: corpus.Answered, Codes: []corpus.CodeID{s.Lead.Project.Codebook.First().Codes[code].ID}}
+				if mine := slices.Sorted(maps.Keys(keys[coder])); len(mine) > 0 && rng.IntN(3) == 0 {
+					e.Item = mine[rng.IntN(len(mine))]
+					e.Action = []corpus.Action{corpus.Answered, corpus.Answered, corpus.Withdrawn, corpus.Declined}[rng.IntN(4)]
+				} else if card := s.Next(s.Coders[coder]); card != nil {
+					e.Item, kinds[card.Item.Key] = card.Item.Key, card.Kind
+				} else {
+					continue
+				}
+				e.Replaces = keys[coder][e.Item]
+				s.Must([]*studio.Studio{s.Studio, other}[rng.IntN(2)].Review.Save(ctx, s.Coders[coder], e))
+				round := answers[kinds[e.Item]]
+				if keys[coder][e.Item] = e.Key; round[e.Item] == nil {
+					round[e.Item] = map[int]int{}
+				}
+				if round[e.Item][coder] = code; e.Action != corpus.Answered {
+					delete(round[e.Item], coder)
+				}
+				if e.Action == corpus.Withdrawn {
+					delete(keys[coder], e.Item)
+				}
+				if rng.IntN(40) == 0 {
+					s.Restart()
+				}
+				sum, err := s.Reports.Summary(ctx, s.Lead)
+				s.Must(err)
+				for kind, got := range map[corpus.RoundKind]report.Agreement{corpus.AuditRound: sum.Blind, corpus.ReviewRound: sum.Assisted} {
+					sameFigures(t, fmt.Sprint(kind, " after step ", step), got, recomputed(answers[kind], got.Coders, s.Coders))
+				}
+				if step%10 == 9 {
+					b, err := s.Reports.Board(ctx, s.Lead, report.Choice{}, report.Exact)
+					s.Must(err)
+					sameFigures(t, fmt.Sprint("the page after step ", step), b.Agreement, recomputed(answers[b.Round.Kind], b.Coders, s.Coders))
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,286 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/stats"
+	"tercet/internal/store"
+)
+
+// Scoring chooses what to score, and against what.
+type Scoring struct {
+	// Source is an LLM or an imported file; empty is the fused suggestion.
+	Source string
+	// Reference scores against the labels that came with the files, in place of the audit's verdicts.
+	Reference bool
+}
+
+// SourceName is a source's name for readers.
+func SourceName(source string) string { return cmp.Or(source, "Tercet's suggestion") }
+
+// Machine is how good the machine's labels are, and when the coders can stop.
+type Machine struct {
+	Scoring
+	// Sources are those that can be scored, and HasReference says whether any item has a reference label.
+	Sources      []string
+	HasReference bool
+	// Audited is true once the audit has a verdict to score on.
+	Audited bool
+	// Basis says what the Scores were measured on.
+	Basis  string
+	Scores []Panel
+	Plan   Plan
+}
+
+// Panels lists all the panels.
+func (m Machine) Panels() []Panel { return slices.Concat(m.Scores, m.Plan.Panels) }
+
+// Machine scores a source. Until the audit has a verdict, it does so against any reference labels.
+func (s *Service) Machine(ctx context.Context, p corpus.Project, choice Scoring, patience Patience) (Machine, error) {
+	m, asOf, err := cached(ctx, s, p, fmt.Sprint("machine/", choice), patience,
+		func(q *store.Queries) (Machine, error) { return readMachine(q, p, choice) })
+	m.Scores, m.Plan.Panels = dated(m.Scores, asOf), dated(m.Plan.Panels, asOf)
+	return m, err
+}
+
+func readMachine(q *store.Queries, p corpus.Project, choice Scoring) (m Machine, err error) {
+	if p.Codebook.First().TickAll {
+		return m, nil
+	}
+	l, err := readLedger(q, p, store.Split{})
+	if err != nil {
+		return m, err
+	}
+	if m.Plan, err = readPlan(q, p, l); err != nil {
+		return m, err
+	}
+	audit, err := scoreOnAudit(q, p, l)
+	if err != nil {
+		return m, err
+	}
+	if m.HasReference, err = q.HasReference(p.ID); err != nil {
+		return m, err
+	}
+	on := audit
+	m.Audited = len(audit.predictions) > 0
+	if m.Reference = m.HasReference && (choice.Reference || !m.Audited); m.Reference {
+		if on, err = scoreOnReference(q, p, l); err != nil {
+			return m, err
+		}
+	}
+	if m.Basis, m.Sources = on.basis, slices.Sorted(maps.Keys(on.predictions)); len(m.Sources) == 0 {
+		return m, nil
+	}
+	m.Source = m.Sources[max(slices.Index(m.Sources, choice.Source), 0)]
+	m.Scores = on.panels(m.Sources, m.Source)
+	if m.Reference {
+		return m, nil
+	}
+	beside, err := besideCoders(q, p, audit, m.Source)
+	m.Scores = slices.Insert(m.Scores, 2, beside...)
+	return m, err
+}
+
+// scoring is each source's predictions against one kind of truth. The class after the last code is "no answer".
+type scoring struct {
+	codes        []Category
+	truth, basis string
+	predictions  map[string][]stats.Prediction
+	// items holds, on the audit, the item of each prediction.
+	items map[string][]corpus.ItemID
+}
+
+func newScoring(l ledger, truth string) scoring {
+	s := scoring{truth: truth, predictions: map[string][]stats.Prediction{}, items: map[string][]corpus.ItemID{}}
+	for _, code := range l.book.First().Codes {
+		s.codes = append(s.codes, category(code))
+	}
+	return s
+}
+
+func (s scoring) add(l ledger, a store.SourceAnswer, truth int, weight float64) {
+	predicted := l.place(a.Code)
+	if predicted < 0 {
+		predicted = len(s.codes)
+	}
+	s.predictions[a.Source] = append(s.predictions[a.Source], stats.Prediction{Truth: truth, Predicted: predicted, Confidence: a.Confidence, Weight: weight})
+}
+
+func scoreOnAudit(q *store.Queries, p corpus.Project, l ledger) (scoring, error) {
+	s := newScoring(l, "the verdict")
+	s.basis = l.auditStatus() + " Intervals speak for this corpus."
+	checked, _, _ := l.prefix()
+	weigh, labels := l.weigher(checked), map[corpus.ItemID]store.Label{}
+	for _, a := range checked {
+		labels[a.Item] = a.Label
+	}
+	answers, err := q.AuditAnswers(p.ID)
+	for _, a := range answers {
+		if label, counts := labels[a.Item]; counts && l.place(label.Verdict) >= 0 {
+			s.add(l, a, l.place(label.Verdict), weigh(label))
+			s.items[a.Source] = append(s.items[a.Source], a.Item)
+		}
+	}
+	return s, err
+}
+
+func scoreOnReference(q *store.Queries, p corpus.Project, l ledger) (scoring, error) {
+	s := newScoring(l, "the reference label")
+	s.basis = "Scored against the labels that came with the files, on the items that have one. No model has seen those labels."
+	answers, err := q.ReferenceAnswers(p.ID)
+	places, unknown := map[string]int{}, map[corpus.ItemID]bool{}
+	for _, a := range answers {
+		if _, known := places[a.Reference]; !known {
+			places[a.Reference] = -1
+			if code := l.book.First().Named(a.Reference); code != nil {
+				places[a.Reference] = l.place(code.ID)
+			}
+		}
+		if truth := places[a.Reference]; truth >= 0 {
+			s.add(l, a, truth, 1)
+		} else {
+			unknown[a.Item] = true
+		}
+	}
+	if len(unknown) > 0 {
+		s.basis += say(" Left out: %s whose label names no code of the codebook.", count(len(unknown), "item"))
+	}
+	return s, err
+}
+
+func (s scoring) panels(sources []string, chosen string) []Panel {
+	accuracy := Panel{ID: "accuracy", Title: "Accuracy against " + s.truth, Chart: Dots, Scale: Share, Measure: "Accuracy",
+		Note: "Where a source gave no usable answer, it counts as wrong."}
+	kappa := Panel{ID: "machine-kappa", Title: "κ against " + s.truth, Chart: Dots, Scale: Coefficient, Measure: "Cohen's κ", Beside: "Macro F1"}
+	var scores stats.Scores
+	for _, source := range sources {
+		score := stats.ScoreWithIntervals(len(s.codes)+1, s.predictions[source], resamples, seed)
+		accuracy.Rows = append(accuracy.Rows, Row{Label: SourceName(source), Figure: score.Accuracy})
+		kappa.Rows = append(kappa.Rows, Row{Label: SourceName(source), Figure: score.Kappa, Beside: s.macroF1(score)})
+		if source == chosen {
+			scores = score
+		}
+	}
+	byCode := func(id, measure, note string, pick func(stats.ClassScores) stats.Figure) Panel {
+		p := Panel{ID: id, Title: measure + " by code: " + SourceName(chosen), Chart: Dots, Scale: Share, Measure: measure, Note: note}
+		for i, code := range s.codes {
+			p.Rows = append(p.Rows, Row{Label: code.Name, Colour: code.Colour, Figure: pick(scores.PerClass[i])})
+		}
+		return p.ranging()
+	}
+	return []Panel{accuracy.ranging(), kappa.ranging(),
+		byCode("precision", "Precision", "Of the items that the machine gave a code, the share that have it.", func(c stats.ClassScores) stats.Figure { return c.Precision }),
+		byCode("recall", "Recall", "Of the items that have a code, the share that the machine found.", func(c stats.ClassScores) stats.Figure { return c.Recall }),
+		byCode("f1", "F1", "The harmonic mean of precision and recall.", func(c stats.ClassScores) stats.Figure { return c.F1 }),
+		calibrationPanel(chosen, s.predictions[chosen])}
+}
+
+// macroF1 is the mean F1 of the codes that occur. Giving no answer is no code.
+func (s scoring) macroF1(score stats.Scores) stats.Figure {
+	sum, codes := 0.0, 0.0
+	for _, c := range score.PerClass[:len(s.codes)] {
+		if c.F1.Defined() {
+			sum, codes = sum+c.F1.Value, codes+1
+		}
+	}
+	return stats.Figure{Value: sum / max(codes, 1), N: score.Items}
+}
+
+func calibrationPanel(source string, predictions []stats.Prediction) Panel {
+	c := stats.Calibrate(predictions, 10)
+	p := Panel{ID: "calibration", Title: "Calibration: " + SourceName(source), Chart: Diagonal, Scale: Share, Measure: "Share right", Beside: "Confidence",
+		Sentence: "The gap between the machine's confidence and how often it is right averages " + Share.Phrase(c.Error) + ".",
+		Note:     "Points below the dashed line are overconfident. Chance alone leaves some gap in a small sample."}
+	for _, bin := range c.Bins {
+		if bin.Accuracy.Defined() {
+			p.Rows = append(p.Rows, Row{Label: say("confidence %.0f to %.0f%%", 100*bin.From, 100*bin.To), Figure: bin.Accuracy,
+				Beside: stats.Figure{Value: bin.Confidence, N: bin.Accuracy.N}})
+		}
+	}
+	return p
+}
+
+// besideCoders treats a source as one more coder of the audit, and tests whether it could stand in for one.
+func besideCoders(q *store.Queries, p corpus.Project, audit scoring, source string) ([]Panel, error) {
+	rounds, err := q.Rounds(p.ID)
+	if err != nil {
+		return nil, err
+	}
+	round, question := roundOfKind(rounds, corpus.AuditRound), p.Codebook.Questions()[0]
+	a, err := readAnswers(q, p, round, question)
+	if err != nil {
+		return nil, err
+	}
+	coded, err := q.CodedItems(round.ID, question.ID)
+	if err != nil {
+		return nil, err
+	}
+	given := map[corpus.ItemID]store.Pattern{}
+	for _, c := range coded {
+		given[c.Item] = c.Answers
+	}
+	// The machine may use codes that no coder has, or give no answer: those follow the coders' codes.
+	withMachine := frame{coders: append(slices.Clone(a.coders), corpus.User{Name: "machine"}), codes: slices.Concat(a.codes, audit.codes, []Category{{}})}
+	var items []stats.AltItem
+	var alone, together []stats.Row
+	for i, prediction := range audit.predictions[source] {
+		item := stats.AltItem{Machine: len(a.codes) + prediction.Predicted, Ratings: a.ratings(given[audit.items[source][i]])}
+		if code, used := a.code[withMachine.codes[item.Machine].ID]; used {
+			item.Machine = code
+		}
+		items, alone = append(items, item), append(alone, stats.Row{Ratings: item.Ratings, Count: 1})
+		together = append(together, stats.Row{Ratings: append(slices.Clone(item.Ratings), stats.Rating{Coder: len(a.coders), Category: item.Machine}), Count: 1})
+	}
+	coders := a.agree(alone, resamples).Headline().Figure
+	panel := Panel{ID: "beside-coders", Title: "As one more coder: " + SourceName(source), Chart: Dots, Scale: Coefficient, Measure: "κ",
+		Note: "A verdict is steadier than one coder, so this is the fair comparison. All rows use the same audit items."}
+	for _, pair := range withMachine.agree(together, resamples).Pairs {
+		if pair.B == len(a.coders) {
+			panel.Rows = append(panel.Rows, Row{Label: "With " + personLabel(a.coders[pair.A]), Figure: pair.Kappa})
+		}
+	}
+	panel.Sentence = "The coders' agreement with each other is " + Coefficient.Phrase(coders)
+	if low, high, found := extremes(panel.Rows); found {
+		panel.Sentence += say("; the machine's with them runs from %s to %s", Coefficient.Value(low.Figure), Coefficient.Value(high.Figure))
+	}
+	panel.Sentence += "."
+	panel.Rows = append(panel.Rows, Row{Label: "The coders with each other", Figure: coders})
+	return []Panel{panel, altTestPanel(a.coders, items, source)}, nil
+}
+
+func altTestPanel(coders []corpus.User, items []stats.AltItem, source string) Panel {
+	result := stats.AltTest(len(coders), items, stats.EpsilonSkilled)
+	p := Panel{ID: "alt-test", Title: "Could it stand in for a coder? " + SourceName(source), Chart: Dots, Scale: Share, Measure: "Advantage",
+		Note: say("The alternative annotator test (Calderon, Reichart and Dror, 2025). A coder's row is the share of items on which the machine matches "+
+			"the other coders at least as well as that coder does. The machine is allowed ε = %.2f, the margin for trained coders. "+
+			"A common code can carry the test, so read the recall by code too.", stats.EpsilonSkilled)}
+	won, tested := 0, 0
+	for _, c := range result.Coders {
+		outcome := "not tested"
+		if c.Test != "" {
+			tested, outcome = tested+1, "not beaten"
+			p.Note += say(" %s: adjusted p = %.3f.", coders[c.Coder].Name, c.Adjusted.Value)
+		}
+		if c.Won {
+			won, outcome = won+1, "beaten"
+		}
+		p.Rows = append(p.Rows, Row{Label: personLabel(coders[c.Coder]) + ": " + outcome, Figure: c.Advantage})
+	}
+	record := say("the machine wins against %d of %s, and needs half (n = %d).", won, count(tested, "coder"), result.WinningRate.N)
+	switch {
+	case !result.WinningRate.Defined():
+		p.Sentence = "It is too early to say. " + result.WinningRate.Undefined
+	case result.Provisional:
+		p.Sentence = "It is too early to say, with under 30 items a coder: so far " + record
+	case result.Passed:
+		p.Sentence = "Yes, by this test: " + record
+	default:
+		p.Sentence = "Not by this test: " + record
+	}
+	return p
+}

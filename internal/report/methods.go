@@ -1,0 +1,303 @@
+package report
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"tercet/internal/corpus"
+	"tercet/internal/review"
+	"tercet/internal/route"
+	"tercet/internal/store"
+	"tercet/internal/suggest"
+)
+
+// Methods is a study's procedure as it was really run, with its figures, all from one moment.
+type Methods struct {
+	Project  string    `json:"project"`
+	At       time.Time `json:"at"`
+	Sections []Section `json:"sections"`
+}
+
+// Section is one part of the methods report.
+type Section struct {
+	ID         string   `json:"id"`
+	Title      string   `json:"title"`
+	Paragraphs []string `json:"paragraphs,omitempty"`
+	// Table starts with its header.
+	Table [][]string `json:"table,omitempty"`
+	// Verbatim is a text to show exactly, such as a prompt.
+	Verbatim string  `json:"verbatim,omitempty"`
+	Figures  []Panel `json:"figures,omitempty"`
+}
+
+func (s *Section) add(format string, args ...any) {
+	s.Paragraphs = append(s.Paragraphs, say(format, args...))
+}
+
+// Methods writes the methods report.
+func (s *Service) Methods(ctx context.Context, who corpus.Member) (m Methods, err error) {
+	err = s.db.View(ctx, func(q *store.Queries) error {
+		if err := refuseCoder(q, who); err != nil {
+			return err
+		}
+		m = Methods{Project: who.Project.Name, At: q.Now().Truncate(time.Second)}
+		for _, write := range []func(*store.Queries, corpus.Project) ([]Section, error){
+			describeCorpus, describeLabelling, describeSampling, describeCoding, describeAgreement, describeResults,
+		} {
+			sections, err := write(q, who.Project)
+			if err != nil {
+				return err
+			}
+			m.Sections = append(m.Sections, sections...)
+		}
+		m.Sections = append(m.Sections, statisticsSection, referencesSection)
+		return nil
+	})
+	return m, err
+}
+
+func describeCorpus(q *store.Queries, p corpus.Project) ([]Section, error) {
+	groups, err := q.Groups(p.ID)
+	if err != nil {
+		return nil, err
+	}
+	tallies, err := q.Tallies(p.ID, store.Split{Kind: store.ByRole})
+	if err != nil {
+		return nil, err
+	}
+	items, byRole := 0, map[corpus.Role]int{}
+	for _, t := range tallies {
+		items += t.N
+		byRole[corpus.Role(t.Part)] += t.N
+	}
+	s := Section{ID: "corpus", Title: "Corpus and codebook", Table: [][]string{{"Dimension", "Code", "Definition"}}}
+	s.add("The corpus holds %s (utterances or comments) in %s (lessons, videos or threads): %d by teachers, %d by students and %d by speakers of unknown role.",
+		count(items, "item"), count(len(groups), "group"), byRole[corpus.RoleTeacher], byRole[corpus.RoleStudent], byRole[corpus.RoleUnknown])
+	s.add("The codebook is “%s”, version %d. %s", p.Codebook.Name, p.Codebook.Version, p.Codebook.Credit)
+	for _, d := range p.Codebook.Dimensions {
+		name := d.Name
+		if d.TickAll {
+			name += " (all that apply)"
+		}
+		for _, code := range d.Codes {
+			s.Table = append(s.Table, []string{name, code.Name, code.Definition})
+		}
+	}
+	return []Section{s}, nil
+}
+
+func describeLabelling(q *store.Queries, p corpus.Project) ([]Section, error) {
+	runs, err := suggest.Runs(q, p.ID)
+	s := Section{ID: "labelling", Title: "Machine labelling"}
+	if len(runs) == 0 {
+		s.add("No labelling run is recorded.")
+		return []Section{s}, err
+	}
+	last := runs[len(runs)-1]
+	s.add("The current suggestions come from a local model on text vectors from %s, which learnt from %s and %s. %s",
+		last.Encoder, count(last.Examples, "knowledge-base example"), count(last.Verdicts, "verdict"), last.Fallback)
+	if len(last.Stages) > 0 {
+		stages := make([]string, len(last.Stages))
+		for i, stage := range last.Stages {
+			stages[i] = string(stage)
+		}
+		s.add("These stages were on: %s. No audit item was used as an example, in training or for a threshold.", strings.Join(stages, ", "))
+	}
+	for _, source := range slices.Sorted(maps.Keys(last.Sources)) {
+		kind := "imported predictions from"
+		if source == last.LLM {
+			kind = "answers of the LLM"
+		}
+		s.add("It was combined with the %s %s, on %s.", kind, source, count(last.Sources[source], "item"))
+	}
+	if last.Sources[last.LLM] == 0 {
+		s.add("Tercet called no LLM for these suggestions.")
+	}
+	s.Table = [][]string{{"Run", "Date", "Codebook", "Encoder", "LLM", "Examples", "Verdicts", "Labelled", "Flagged"}}
+	var prompts []Section
+	for i, r := range runs {
+		kind := "labelling"
+		if r.Retraining {
+			kind = "retraining"
+		}
+		s.Table = append(s.Table, []string{say("%d, %s", i+1, kind), r.At.Format(time.DateOnly), say("version %d", r.Codebook), r.Encoder, r.LLM,
+			say("%d", r.Examples), say("%d", r.Verdicts), say("%d", r.Labelled), say("%d", r.Flagged)})
+		if r.Prompt != "" && !slices.ContainsFunc(prompts, func(s Section) bool { return s.Verbatim == r.Prompt }) {
+			prompts = append(prompts, Section{ID: say("prompt-%d", len(prompts)+1), Title: say("The prompt of %s, from run %d", r.LLM, i+1), Verbatim: r.Prompt})
+		}
+	}
+	return append([]Section{s}, prompts...), err
+}
+
+func describeSampling(q *store.Queries, p corpus.Project) ([]Section, error) {
+	strata, err := q.Strata(p.ID)
+	if err != nil || len(strata) == 0 {
+		return nil, err
+	}
+	audit, err := q.AuditSize(p.ID)
+	if err != nil {
+		return nil, err
+	}
+	sent, err := q.ReviewSize(p.ID)
+	s := Section{ID: "sampling", Title: "Which items went to the coders", Table: [][]string{{"Audit draw", "Drawn from", "Items", "Inclusion probability"}}}
+	s.add("An audit of %s was drawn uniformly at random, whatever the machine had said of them, and coded blind in random order.", count(audit, "item"))
+	if sent[true]+sent[false] > 0 {
+		s.add("For review, %d items were sent because the machine had flagged them, and %d because the entropy of their suggestion was highest. "+
+			"Coders saw these with the suggestion and the nearest examples, none of them pre-selected.", sent[true], sent[false])
+	}
+	for i, stratum := range strata {
+		from := "newly queued items"
+		if stratum.Enlargement {
+			from = "items not yet shown to any coder"
+		}
+		s.Table = append(s.Table, []string{say("%d", i+1), say("%d %s", stratum.Size, from),
+			say("%.0f", stratum.Probability*float64(stratum.Size)), say("%.4f", stratum.Probability)})
+	}
+	return []Section{s}, err
+}
+
+func describeCoding(q *store.Queries, p corpus.Project) ([]Section, error) {
+	rounds, err := q.Rounds(p.ID)
+	if err != nil || len(rounds) == 0 {
+		return nil, err
+	}
+	states, err := q.StateCounts(p.ID)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := q.VerdictSources(p.ID)
+	if err != nil {
+		return nil, err
+	}
+	members, err := q.Members(p)
+	if err != nil {
+		return nil, err
+	}
+	var coders []string
+	for _, m := range members {
+		seats, err := q.SeatCounts(p.ID, m.ID)
+		if err != nil {
+			return nil, err
+		}
+		if n := seats[route.Answered]; n > 0 {
+			coders = append(coders, say("%s, %s", personLabel(m.User), count(n, "answer")))
+		}
+	}
+	s := Section{ID: "coding", Title: "Coding", Table: [][]string{{"Round", "Begun", "Codebook then", "Blind", "Protocol", "Items", "Settled"}}}
+	s.add("Answers came from %s: %s.", count(len(coders), "coder"), strings.Join(coders, "; "))
+	s.add("Of the verdicts, %d are unanimous, %d by majority, %d adjudicated and %d from a single coder.",
+		sources[corpus.Unanimous], sources[corpus.Majority], sources[corpus.Adjudicated], sources[corpus.Single])
+	protocols := append([]route.Protocol{route.Screening, route.Calibration}, route.Choices...)
+	for _, r := range rounds {
+		var progress review.RoundProgress
+		for _, c := range states {
+			switch {
+			case c.Round != r.ID || c.State == route.Retired:
+			case c.State == route.Settled:
+				progress.Settled += c.N
+			default:
+				progress.Pending += c.N
+			}
+		}
+		blind, protocol := map[bool]string{true: "yes", false: "no"}[r.Blind], "Coded elsewhere."
+		if r.Kind == corpus.ImportedRound {
+			blind = "unknown"
+		} else if i := slices.IndexFunc(protocols, func(p route.Protocol) bool { return p.ID == r.Protocol }); i >= 0 {
+			protocol = protocols[i].Summary
+		}
+		s.Table = append(s.Table, []string{r.Name, r.At.Format(time.DateOnly), say("version %d", r.CodebookVersion), blind, protocol,
+			say("%d", progress.Total()), say("%d", progress.Settled)})
+	}
+	return []Section{s}, nil
+}
+
+// describeAgreement gives the leading round in full, the review round beside it, and the rest in one chart.
+func describeAgreement(q *store.Queries, p corpus.Project) (sections []Section, err error) {
+	h, rounds, err := choose(q, p, Choice{})
+	if err != nil || len(rounds) == 0 {
+		return nil, err
+	}
+	for i, question := range p.Codebook.Questions() {
+		h.Question = question
+		d, err := readDetail(q, p, h)
+		if err != nil {
+			return nil, err
+		}
+		s := Section{ID: say("agreement-%d", i+1), Title: "Agreement: " + MeasuredOn(p.Codebook, h), Figures: d.agreement.Panels()}
+		s.add("%s %s %s", d.agreement.Sentence(), h.Basis(), d.agreement.Interval)
+		if i == 0 {
+			s.Figures = append(s.Figures, d.breakdowns...)
+		}
+		if assisted := roundOfKind(rounds, corpus.ReviewRound); assisted.ID != h.Round.ID {
+			a, err := roundAgreement(q, p, assisted, question, resamples)
+			if err != nil {
+				return nil, err
+			}
+			if a.Items > 0 {
+				s.add("On the review items, which are the hardest and were seen with a suggestion: %s", a.Sentence())
+			}
+		}
+		sections = append(sections, s)
+	}
+	coders, err := readCoders(q, p)
+	if len(coders) > 0 {
+		sections = append(sections, Section{ID: "coders", Title: "The coders", Figures: coders})
+	}
+	return sections, err
+}
+
+func describeResults(q *store.Queries, p corpus.Project) (sections []Section, err error) {
+	m, err := readMachine(q, p, Scoring{})
+	if err != nil {
+		return nil, err
+	}
+	if len(m.Scores) > 0 || m.Plan.Machine > 0 {
+		figures := slices.Concat(m.Plan.Panels[:min(len(m.Plan.Panels), 1)], m.Scores)
+		sections = append(sections, Section{ID: "machine", Title: "The machine", Paragraphs: []string{m.Basis}, Figures: figures})
+	}
+	for i := range p.Codebook.Dimensions {
+		d := &p.Codebook.Dimensions[i]
+		s := Section{ID: say("findings-%d", i+1), Title: "Findings: " + d.Name}
+		for _, by := range []store.Split{{}, {Kind: store.ByRole}} {
+			found, err := readShares(q, p, d, by)
+			if err != nil {
+				return nil, err
+			}
+			if by.Kind == store.Whole {
+				s.Paragraphs = []string{found.basis}
+			}
+			if by.Kind == store.Whole || len(found.parts) > 1 {
+				s.Figures = append(s.Figures, found.panels(d, by, 0, len(found.parts))...)
+			}
+		}
+		sections = append(sections, s)
+	}
+	return sections, nil
+}
+
+var statisticsSection = Section{ID: "statistics", Title: "How the figures were computed", Paragraphs: []string{
+	"Each pair of coders' κ (Cohen, 1960) uses the items that both answered, Fleiss' κ (1971) the items with all their answers, and " +
+		"Krippendorff's α and Gwet's AC1 (2008) every item with two answers or more. Weighted κ has linear weights. Tie-breaks and screening answers " +
+		"enter no agreement figure, and an answer revised after its coder saw a suggestion or another answer counts as first given. " +
+		"The words for κ are those of Landis and Koch (1977).",
+	"Verdicts are counted exactly. The machine-labelled remainder is corrected by the difference between verdicts and suggestions on the audit " +
+		"items that routing would have treated alike, weighted by their inclusion probabilities. Each draw of the audit counts up to its first unsettled item. " +
+		"Intervals for shares follow Bonett and Price (2012), and those for accuracy Wilson (1927). They speak for the verdicts that coding the whole of " +
+		"this corpus would give.",
+}}
+
+var referencesSection = Section{ID: "references", Title: "References", Paragraphs: []string{
+	"Bonett, D. G., and Price, R. M. (2012). Adjusted Wald confidence interval for a difference of binomial proportions based on paired data. " +
+		"Journal of Educational and Behavioral Statistics, 37(4), 479–488.",
+	"Calderon, N., Reichart, R., and Dror, R. (2025). The alternative annotator test for LLM-as-a-judge. arXiv:2501.10970.",
+	"Cohen, J. (1960). A coefficient of agreement for nominal scales. Educational and Psychological Measurement, 20(1), 37–46.",
+	"Fleiss, J. L. (1971). Measuring nominal scale agreement among many raters. Psychological Bulletin, 76(5), 378–382.",
+	"Gwet, K. L. (2008). Computing inter-rater reliability and its variance in the presence of high agreement. " +
+		"British Journal of Mathematical and Statistical Psychology, 61(1), 29–48.",
+	"Krippendorff, K. (2004). Content analysis: An introduction to its methodology (2nd ed.). Sage.",
+	"Landis, J. R., and Koch, G. G. (1977). The measurement of observer agreement for categorical data. Biometrics, 33(1), 159–174.",
+	"Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. Journal of the American Statistical Association, 22(158), 209–212.",
+}}
