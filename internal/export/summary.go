@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"tercet/internal/corpus"
+	"tercet/internal/report"
 	"tercet/internal/store"
 )
 
@@ -40,7 +41,9 @@ func summarise(q *store.Queries, p corpus.Project) (sum Summary, err error) {
 		sum.Agreed += n
 	}
 	sum.Difficult, sum.Random = verdicts[corpus.ReviewRound], verdicts[corpus.AuditRound]+verdicts[corpus.CalibrationRound]
-	sum.Check = "not yet checked"
+	if err == nil {
+		sum.Check, err = report.MachineCheck(q, p)
+	}
 	return sum, err
 }
 
