@@ -62,39 +62,58 @@ func (s *search) add(list *[]string, on bool, format string, values []any) {
 
 var likeEscapes = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
+// spellings lists the characters that a search takes for r: its letter cases, or both kinds of apostrophe.
+func spellings(r rune) string {
+	if r == '\'' || r == '’' {
+		return "'’"
+	}
+	all := string(r)
+	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+		all += string(other)
+	}
+	return all
+}
+
 // like is a condition that a value holds some text, or is that text if whole is set, in any letter case. LIKE is quick
-// but folds only ASCII, so other letters are left open for it, and then checked by GLOB against a class of their cases.
+// but folds only ASCII, so other letters are left open for it, and then checked by GLOB against their spellings.
 func (s *search) like(value, text string, whole bool) string {
-	var like, glob strings.Builder
-	exact := true
-	for _, r := range text {
-		cases := string(r)
-		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-			cases += string(other)
-		}
-		if r == '\'' || r == '’' {
-			cases = "'’"
-		}
-		if cases == string(r) || (r <= unicode.MaxASCII && r != '\'') {
+	var like strings.Builder
+	var glob []string
+	exact, starts := true, ""
+	for i, r := range text {
+		class := spellings(r)
+		if class == string(r) || (r <= unicode.MaxASCII && r != '\'') {
 			like.WriteString(likeEscapes.Replace(string(r)))
 		} else {
 			like.WriteByte('_')
 			exact = false
 		}
-		if cases != string(r) || strings.ContainsRune("*?[", r) {
-			cases = "[" + cases + "]"
+		switch {
+		case i == 0 && class != string(r):
+			starts = class
+		case class != string(r) || strings.ContainsRune("*?[", r):
+			glob = append(glob, "["+class+"]")
+		default:
+			glob = append(glob, class)
 		}
-		glob.WriteString(cases)
 	}
 	likeEnd, globEnd := "%", "*"
 	if whole {
 		likeEnd, globEnd = "", ""
 	}
 	test := value + ` LIKE ` + s.arg(likeEnd+like.String()+likeEnd) + ` ESCAPE '\'`
-	if !exact {
-		test += ` AND ` + value + ` GLOB ` + s.arg(globEnd+glob.String()+globEnd)
+	if exact {
+		return test
 	}
-	return test
+	// GLOB looks for a plain character several times as fast as for a class, so each first one gets its own pattern.
+	patterns := strings.Split(starts, "")
+	if starts == "" {
+		patterns = []string{""}
+	}
+	for i, start := range patterns {
+		patterns[i] = value + ` GLOB ` + s.arg(globEnd+start+strings.Join(glob, "")+globEnd)
+	}
+	return test + ` AND (` + strings.Join(patterns, ` OR `) + `)`
 }
 
 func (s *search) content(f ItemFilter) error {
@@ -131,8 +150,8 @@ func (s *search) labels(f ItemFilter) {
 }
 
 // newSearch plans the reading of the items that pass a filter and follow the item after, or of all if that is zero.
-// It scans one table and looks the rest up: a group's index if there is one, else the items if their words are
-// asked about, else the narrowest set.
+// It scans one table and looks the rest up: a group's index if there is one, else the narrowest set, else
+// the items.
 func newSearch(project corpus.ProjectID, f ItemFilter, after corpus.ItemID) (*search, error) {
 	s := &search{from: "items i", order: "i.id"}
 	imports := `FROM imports m WHERE project_id = ` + s.arg(project) + ` AND ready`
@@ -140,7 +159,7 @@ func newSearch(project corpus.ProjectID, f ItemFilter, after corpus.ItemID) (*se
 		return nil, err
 	}
 	s.labels(f)
-	if f.Group == 0 && len(s.tests) == 0 && len(s.sets) > 0 {
+	if f.Group == 0 && len(s.sets) > 0 {
 		s.from, s.order, s.sets = `(`+s.sets[0]+`) d CROSS JOIN items i ON i.id = d.item_id`, "d.item_id", s.sets[1:]
 	}
 	s.test(f.Role != nil, `i.role = %s`, f.Role)
