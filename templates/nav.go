@@ -33,6 +33,7 @@ func (p Page) nav() []navSection {
 		{"Label", []navLink{
 			{"Machine labels", "/labelling", leads},
 			{"Knowledge base", "/knowledge", leads},
+			{"Names", "/names", leads},
 		}},
 		{"Code", []navLink{
 			{"Send to coders", "/queue", leads},

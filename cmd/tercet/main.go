@@ -30,6 +30,7 @@ type cli struct {
 	Imports importsCmd `cmd:"" help:"List and undo imports."`
 	KB      kbCmd      `cmd:"" name:"kb" help:"Work on the knowledge base."`
 	Search  searchCmd  `cmd:"" help:"List the items that pass some filters."`
+	Wordnet wordnetCmd `cmd:"" help:"Add WordNet files to a project, to map words across languages."`
 	Queue   queueCmd   `cmd:"" help:"Plan, send and recall the coders' work."`
 
 	Codebook codebookCmd `cmd:"" help:"Read and change a project's codebook."`

@@ -1,9 +1,63 @@
 package main
 
-import "tercet/internal/suggest"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"tercet/internal/corpus"
+	"tercet/internal/llm"
+	"tercet/internal/suggest"
+)
 
 type suggestCmd struct {
-	Project string `arg:""`
+	Project string   `arg:""`
+	LLM     llmFlags `embed:"" prefix:"llm-"`
+	NoLLM   bool     `name:"no-llm" help:"Call no LLM, even if the project has one." xor:"llm"`
+	Encoder *string  `help:"Set the project's encoder: english, multilingual, ngrams, or a model's name or folder." placeholder:"NAME"`
+	Off     *string  `help:"Set the stages that are off: none, or some of classifier, alignment, context, lowering, widening and wordnet." placeholder:"STAGE,..."`
+	DryRun  bool     `help:"Only say what the LLM would be asked, in tokens and cost."`
+}
+
+// llmFlags name an LLM for one run.
+type llmFlags struct {
+	URL         string   `name:"url" help:"An OpenAI-compatible address to call in this run. Its key, if it needs one, goes in TERCET_LLM_KEY." and:"llm" xor:"llm" placeholder:"URL"`
+	Model       string   `help:"The model's name there." and:"llm" placeholder:"NAME"`
+	Concurrency *int     `help:"The most calls at once." placeholder:"N"`
+	Rate        *int     `help:"The most calls a minute." placeholder:"N"`
+	Context     *int     `help:"The model's context size, in tokens." placeholder:"N"`
+	Timeout     *float64 `help:"The longest wait for one reply." placeholder:"SECONDS"`
+	InputPrice  *float64 `help:"The price of a million input tokens." placeholder:"PRICE"`
+	OutputPrice *float64 `help:"The price of a million output tokens." placeholder:"PRICE"`
+	Cap         *float64 `help:"The most that the project may spend, earlier runs included." placeholder:"COST"`
+}
+
+// endpoint is the LLM that the flags name, or nil. At the project's own address it starts from the project's
+// settings, so that a spending cap still holds.
+func (f llmFlags) endpoint(stored *llm.Endpoint) (*llm.Endpoint, error) {
+	if f == (llmFlags{}) {
+		return nil, nil
+	}
+	e := llm.Endpoint{URL: strings.TrimSpace(f.URL)}
+	if e.URL == "" {
+		return nil, corpus.Errorf(corpus.Invalid, "the --llm flags need --llm-url and --llm-model")
+	}
+	if stored != nil && stored.URL == e.URL {
+		e = *stored
+	}
+	if key := os.Getenv("TERCET_LLM_KEY"); key != "" {
+		e.Key = llm.NewKey(key)
+	}
+	e.Model = f.Model
+	override(&e.Concurrency, f.Concurrency)
+	override(&e.CallsPerMinute, f.Rate)
+	override(&e.ContextTokens, f.Context)
+	override(&e.TimeoutSeconds, f.Timeout)
+	override(&e.InputPrice, f.InputPrice)
+	override(&e.OutputPrice, f.OutputPrice)
+	override(&e.Cap, f.Cap)
+	return &e, nil
 }
 
 func (c *suggestCmd) Run(e *env) error {
@@ -11,8 +65,71 @@ func (c *suggestCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Suggest.Start(e.ctx, who, suggest.Options{Send: true}); err != nil {
+	called, err := s.Suggest.Endpoint(e.ctx, who.Project.ID)
+	if err != nil {
+		return err
+	}
+	options := suggest.Options{Send: true, NoLLM: c.NoLLM}
+	if options.LLM, err = c.LLM.endpoint(called); err != nil {
+		return err
+	}
+	if options.LLM != nil || c.NoLLM {
+		called = options.LLM
+	}
+	if err := c.estimate(e, who.Project, called); err != nil || c.DryRun {
+		return err
+	}
+	if err := c.configure(e, who); err != nil {
+		return err
+	}
+	err = s.Suggest.Start(e.ctx, who, options)
+	if errors.Is(err, suggest.ErrNames) {
+		return fmt.Errorf("%w, or list them with `tercet names %q` and run that again with --approve", err, who.Project.Name)
+	}
+	if err != nil {
 		return err
 	}
 	return e.finish(who.Project.ID)
+}
+
+func (c *suggestCmd) estimate(e *env, p corpus.Project, endpoint *llm.Endpoint) error {
+	text := "No LLM is called."
+	if endpoint != nil {
+		estimate, err := e.studio.Suggest.Estimate(e.ctx, p, *endpoint)
+		if err != nil {
+			return err
+		}
+		text = fmt.Sprintf("%d items to ask %s about: some %d calls, %d input and %d output tokens", estimate.Items, endpoint.Model,
+			estimate.Calls, estimate.InputTokens, estimate.OutputTokens)
+		if endpoint.InputPrice+endpoint.OutputPrice > 0 {
+			text += fmt.Sprintf(", costing about %.2f", estimate.Cost)
+		}
+		text += "."
+	}
+	if c.DryRun {
+		fmt.Println(text)
+	} else if endpoint != nil {
+		say("%s", text)
+	}
+	return nil
+}
+
+func (c *suggestCmd) configure(e *env, who corpus.Member) error {
+	if c.Encoder == nil && c.Off == nil {
+		return nil
+	}
+	settings, err := e.studio.Suggest.Settings(e.ctx, who.Project.ID)
+	if err != nil {
+		return err
+	}
+	override(&settings.Encoder, c.Encoder)
+	if c.Off != nil {
+		settings.Off = nil
+		for name := range strings.SplitSeq(*c.Off, ",") {
+			if name = corpus.Fold(name); name != "" && name != "none" {
+				settings.Off = append(settings.Off, suggest.Stage(name))
+			}
+		}
+	}
+	return e.studio.Suggest.Configure(e.ctx, who, settings)
 }

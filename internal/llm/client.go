@@ -44,7 +44,7 @@ func New(e Endpoint, book *corpus.Codebook, hide *names.Replacer) (*Client, erro
 	}
 	c := &Client{
 		endpoint: e.withDefaults(preset), root: root, usual: preset.dialect, dialect: preset.dialect,
-		codes: book.First(), names: hide, system: systemPrompt(book),
+		codes: book.First(), names: hide, system: SystemPrompt(book),
 	}
 	c.http = newHTTPClient(c.endpoint.Concurrency)
 	c.systemTokens = countTokens(c.system)
@@ -75,7 +75,7 @@ func (c *Client) divideContext(p Preset) error {
 }
 
 // Source is the name that the client's opinions carry.
-func (c *Client) Source() string { return "LLM " + c.endpoint.Model }
+func (c *Client) Source() string { return c.endpoint.Source() }
 
 func (c *Client) cacheKey(p prompt) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%s", c.root, c.endpoint.Model, p.System, p.User))
@@ -98,7 +98,7 @@ func (c *Client) Estimate(lines Lines) (Estimate, error) {
 			return Estimate{}, fmt.Errorf("read the items: %w", err)
 		}
 		e.Items += len(w.targets)
-		e.add(c.endpoint.usage(c.prompt(w.batch, w.targets, false).tokens, typicalAnswerTokens*len(w.targets)))
+		e.Add(c.endpoint.usage(c.prompt(w.batch, w.targets, false).tokens, typicalAnswerTokens*len(w.targets)))
 	}
 	return e, nil
 }

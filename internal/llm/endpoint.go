@@ -61,6 +61,9 @@ type Endpoint struct {
 	Cap float64 `json:"cap,omitempty"`
 }
 
+// Source is the name that the endpoint's opinions carry.
+func (e Endpoint) Source() string { return "LLM " + strings.TrimSpace(e.Model) }
+
 const maxConcurrency = 256
 
 // Validate reports the first setting that cannot work.

@@ -51,7 +51,7 @@ func (b *budget) settle(held float64, used Usage) {
 	defer b.mu.Unlock()
 	b.held -= held
 	b.inFlight--
-	b.used.add(used)
+	b.used.Add(used)
 	b.settled.Broadcast()
 }
 

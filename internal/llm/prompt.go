@@ -34,9 +34,9 @@ Reply with compact JSON only, with one entry for each numbered line, in order:
 {"items":[{"n":1,"candidates":[{"code":"<an allowed code>","confidence":<0 to 1>}],"rationale":"` + rationaleSlot + `"}]}
 Give the best code first, and a second only if it is plausible. A confidence is the probability that an expert would choose that code.`
 
-// systemPrompt describes the codebook and the reply. Some servers ignore a schema, and others enforce it without
+// SystemPrompt describes the codebook and the reply. Some servers ignore a schema, and others enforce it without
 // showing it to the model.
-func systemPrompt(book *corpus.Codebook) string {
+func SystemPrompt(book *corpus.Codebook) string {
 	var b strings.Builder
 	add := func(before, text string) {
 		if text = strings.Join(strings.Fields(text), " "); text != "" {

@@ -10,7 +10,8 @@ type Usage struct {
 	Cost         float64 `json:"cost"`
 }
 
-func (u *Usage) add(v Usage) {
+// Add adds v to u.
+func (u *Usage) Add(v Usage) {
 	u.Calls += v.Calls
 	u.InputTokens += v.InputTokens
 	u.OutputTokens += v.OutputTokens

@@ -73,6 +73,26 @@ func (w *work) visible(who corpus.Member, item corpus.ItemID) (seen corpus.Seen,
 	return seen, nil
 }
 
+// LookAhead is the gate for showing what a machine says of items before that is stored as their suggestion, as a
+// trial of an LLM does. It returns the items that are in neither the audit nor a blind round, and records them
+// as seen.
+func (s *Service) LookAhead(ctx context.Context, who corpus.Member, items []corpus.ItemID) (shown []corpus.ItemID, err error) {
+	err = writeEach(ctx, s, who.Project.ID, items, func(w *work, item corpus.ItemID) error {
+		task, err := w.CurrentTask(item)
+		if err != nil || task != nil && task.Blind {
+			return err
+		}
+		if audit, err := w.InAudit(item); err != nil || audit {
+			return err
+		}
+		if shown = append(shown, item); who.ID == 0 {
+			return nil
+		}
+		return w.Reveal(who.ID, item, corpus.SeenSuggestion)
+	})
+	return shown, err
+}
+
 // LookAtAll is the gate for downloads and for anything else that gives away every item's suggestion or answers,
 // a filter on them included. It refuses a member who still has items to code, and otherwise records what they
 // have seen.

@@ -8,10 +8,13 @@ type PlacedExample struct {
 	Set ExampleSet
 }
 
-// A promoted verdict counts only while its item has a verdict.
-const exampleSQL = `SELECT e.id, e.speaker, e.role, e.text, e.code, e.language, ifnull(e.item_id, 0), e.retired, e.stale,
-	s.id, s.name, s.origin, s.dialogue FROM visible_example_sets s JOIN examples e ON e.set_id = s.id
-	WHERE s.project_id = ?1 AND (e.item_id IS NULL OR EXISTS (SELECT 1 FROM verdicts WHERE item_id = e.item_id)) `
+const (
+	exampleFields = `e.id, e.speaker, e.role, e.text, e.code, e.language, ifnull(e.item_id, 0), e.retired, e.stale,
+		s.id, s.name, s.origin, s.dialogue`
+	// A promoted verdict counts only while its item has a verdict.
+	exampleTables = ` FROM visible_example_sets s JOIN examples e ON e.set_id = s.id
+		WHERE s.project_id = ?1 AND (e.item_id IS NULL OR EXISTS (SELECT 1 FROM verdicts WHERE item_id = e.item_id)) `
+)
 
 func placedColumns(e *PlacedExample) []any {
 	return []any{&e.ID, &e.Speaker, &e.Role, &e.Text, &e.Code, &e.Language, &e.Item, &e.Retired, &e.Stale,
@@ -20,5 +23,69 @@ func placedColumns(e *PlacedExample) []any {
 
 // EachExample calls fn for every turn of the knowledge base, set by set in spoken order.
 func (q *Queries) EachExample(project corpus.ProjectID, fn func(PlacedExample) error) error {
-	return each(q, placedColumns, fn, exampleSQL+`ORDER BY s.name, s.id, e.id`, project)
+	return each(q, placedColumns, fn, `SELECT `+exampleFields+exampleTables+`ORDER BY s.name, s.id, e.id`, project)
+}
+
+// Example finds one of a project's labelled examples.
+func (q *Queries) Example(project corpus.ProjectID, id ExampleID) (PlacedExample, error) {
+	return one(q, placedColumns, `SELECT `+exampleFields+exampleTables+`AND e.id = ?2 AND e.code <> 0`, project, id)
+}
+
+// ExampleState chooses examples by their standing.
+type ExampleState string
+
+// The states. Stale examples are also in use.
+const (
+	ExamplesInUse   ExampleState = ""
+	ExamplesStale   ExampleState = "stale"
+	ExamplesRetired ExampleState = "retired"
+)
+
+// ExampleFilter chooses labelled examples. Its empty fields keep all.
+type ExampleFilter struct {
+	Text          string
+	Codes         []corpus.CodeID
+	IDs           []ExampleID
+	State         ExampleState
+	Limit, Offset int
+}
+
+// ListedExample is an example with the text of the turn before it, in a dialogue.
+type ListedExample struct {
+	PlacedExample
+	Before string
+}
+
+// Examples lists the examples that pass a filter, newest first.
+func (q *Queries) Examples(project corpus.ProjectID, f ExampleFilter) ([]ListedExample, error) {
+	return all(q, func(e *ListedExample) []any { return append(placedColumns(&e.PlacedExample), &e.Before) },
+		`SELECT `+exampleFields+`, ifnull((SELECT text FROM examples WHERE s.dialogue AND set_id = s.id AND id < e.id ORDER BY id DESC LIMIT 1), '')
+		FROM examples e JOIN example_sets s ON s.id = e.set_id WHERE e.id IN (SELECT e.id`+exampleTables+`
+			AND e.code <> 0 AND e.retired = (?2 = 'retired') AND (?2 <> 'stale' OR e.stale)
+			AND (?3 = '' OR instr(e.text, ?3) OR instr(lower(e.text), lower(?3)))
+			AND (?4 = 'null' OR e.code IN (SELECT value FROM json_each(?4))) AND (?5 = 'null' OR e.id IN (SELECT value FROM json_each(?5)))
+			ORDER BY e.id DESC LIMIT ?6 OFFSET ?7)
+		ORDER BY e.id DESC`, project, f.State, f.Text, asJSON{f.Codes}, asJSON{f.IDs}, f.Limit, f.Offset)
+}
+
+// ExampleCount counts one code's examples.
+type ExampleCount struct {
+	Code                  corpus.CodeID
+	InUse, Stale, Retired int
+}
+
+// CountExamples counts a project's labelled examples by code.
+func (q *Queries) CountExamples(project corpus.ProjectID) ([]ExampleCount, error) {
+	return all(q, func(c *ExampleCount) []any { return []any{&c.Code, &c.InUse, &c.Stale, &c.Retired} },
+		`SELECT e.code, sum(NOT e.retired), sum(e.stale AND NOT e.retired), sum(e.retired)`+exampleTables+`AND e.code <> 0 GROUP BY e.code`, project)
+}
+
+// UpdateExample stores an example's text, role, code and standing.
+func (tx *Tx) UpdateExample(e Example) error {
+	return tx.exec(`UPDATE examples SET text = ?, role = ?, code = ?, retired = ?, stale = ? WHERE id = ?`, e.Text, e.Role, e.Code, e.Retired, e.Stale, e.ID)
+}
+
+// DropPromoted removes the example that was made from an item's verdict, if there is one.
+func (tx *Tx) DropPromoted(item corpus.ItemID) error {
+	return tx.exec(`DELETE FROM example_sets WHERE id IN (SELECT set_id FROM examples WHERE item_id = ?)`, item)
 }

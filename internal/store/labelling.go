@@ -17,10 +17,12 @@ type StoredOpinion struct {
 // Line is an item as a model may know it. Its reference label and its other columns are left out.
 type Line struct {
 	corpus.Item
+	Import   ImportID
 	Dialogue bool
-	// ReplyTo is the comment that it answers; its Text is empty if there is none.
-	ReplyTo  corpus.Turn
-	Opinions []StoredOpinion
+	// ReplyTo is the comment that it answers, which came in ReplyImport. Both are zero if there is none.
+	ReplyTo     corpus.Turn
+	ReplyImport ImportID
+	Opinions    []StoredOpinion
 	// Verdict is the settled code, and always zero for an audit item.
 	Verdict corpus.CodeID
 	// Suggested is true if it has a suggestion, and Shown if a coder has been given that one to work with.
@@ -35,7 +37,7 @@ const shownSQL = `EXISTS (SELECT 1 FROM tasks t JOIN rounds r ON r.id = t.round_
 // No read stays open between pages.
 func (q *Queries) Lines(project corpus.ProjectID, pageSize int) iter.Seq2[[]Line, error] {
 	into := func(l *Line) []any {
-		return []any{&l.ID, &l.GroupID, &l.Group, &l.Dialogue, &l.Position, &l.Speaker, &l.Role, &l.Text,
+		return []any{&l.ID, &l.Import, &l.ReplyImport, &l.GroupID, &l.Group, &l.Dialogue, &l.Position, &l.Speaker, &l.Role, &l.Text,
 			&l.ReplyTo.Speaker, &l.ReplyTo.Role, &l.ReplyTo.Text, asJSON{&l.Opinions}, &l.Verdict, &l.Suggested, &l.Shown}
 	}
 	return func(yield func([]Line, error) bool) {
@@ -47,7 +49,7 @@ func (q *Queries) Lines(project corpus.ProjectID, pageSize int) iter.Seq2[[]Line
 		}
 		last := corpus.Item{GroupID: groups[0], Position: -1e308}
 		for {
-			page, err := all(q, into, `SELECT i.id, i.group_id, g.name, g.dialogue, i.position, i.speaker, i.role, i.text,
+			page, err := all(q, into, `SELECT i.id, i.import_id, ifnull(p.import_id, 0), i.group_id, g.name, g.dialogue, i.position, i.speaker, i.role, i.text,
 				ifnull(p.speaker, ''), ifnull(p.role, ''), ifnull(p.text, ''),
 				(SELECT nullif(json_group_array(json_object('source', source, 'candidates', json(candidates), 'rationale', rationale, 'codebook', codebook,
 						'imported', json(iif(import_id IS NULL, 'false', 'true')))), '[]')
@@ -72,10 +74,19 @@ func (q *Queries) Replaceable(items []corpus.ItemID) (map[corpus.ItemID]bool, er
 		WHERE NOT (EXISTS (SELECT 1 FROM suggestions WHERE item_id = i.id) AND `+shownSQL+`)`, asJSON{items})
 }
 
-// CountStaleSuggestions counts the suggestions that were made under an older codebook and can be made again.
-func (q *Queries) CountStaleSuggestions(p corpus.Project) (int, error) {
-	return value[int](q, `SELECT count(*) FROM suggestions s CROSS JOIN codable_items i ON i.id = s.item_id
-		WHERE s.project_id = ? AND s.codebook < ? AND NOT `+shownSQL, p.ID, p.Codebook.Version)
+// Coverage counts a project's codable items, and those with a suggestion.
+type Coverage struct {
+	Items, Labelled, Flagged int
+	// Stale counts the suggestions that were made under an older codebook and can be made again.
+	Stale int
+}
+
+// Coverage counts a project's suggestions.
+func (q *Queries) Coverage(p corpus.Project) (Coverage, error) {
+	return one(q, func(c *Coverage) []any { return []any{&c.Items, &c.Labelled, &c.Flagged, &c.Stale} },
+		`SELECT count(*), count(s.item_id), count(*) FILTER (WHERE s.flagged), count(*) FILTER (WHERE s.codebook < ? AND NOT `+shownSQL+`)
+		FROM imports m CROSS JOIN codable_items i ON i.import_id = m.id LEFT JOIN suggestions s ON s.item_id = i.id
+		WHERE m.project_id = ?`, p.Codebook.Version, p.ID)
 }
 
 // CountLearnable counts the verdicts outside the audit.

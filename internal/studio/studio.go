@@ -46,6 +46,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s.Suggest, s.Roster = suggest.New(db), roster.New(db)
 	s.Jobs.Handle(roster.FindJob, s.Roster.FindInJob)
 	s.Jobs.Handle(suggest.LabelJob, s.Suggest.Label)
+	s.Jobs.Handle(suggest.CheckJob, s.Suggest.Check)
 	s.Jobs.HandleApart(jobs.Learn, suggest.LabelJob, s.Suggest.Learn)
 	s.Importer = importer.New(db, s.Jobs)
 	return s, nil

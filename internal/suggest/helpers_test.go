@@ -1,9 +1,13 @@
 package suggest_test
 
 import (
+	"errors"
+	"fmt"
 	"testing"
 
 	"tercet/internal/corpus"
+	"tercet/internal/jobs"
+	"tercet/internal/store"
 	"tercet/internal/studio/studiotest"
 	"tercet/internal/suggest"
 )
@@ -65,4 +69,43 @@ func (s study) suggestions(items ...corpus.Item) []corpus.Suggestion {
 		all[i] = *suggestion
 	}
 	return all
+}
+
+func (s study) learn() {
+	_, err := jobs.Enqueue(s.T.Context(), s.DB, s.Lead.Project.ID, jobs.Learn, nil)
+	s.Must(err)
+	s.Finish()
+}
+
+func (s study) everyoneAnswers(code string) {
+	for _, coder := range s.Coders {
+		s.Work(coder, func(corpus.Item) corpus.CodeID { return s.Code(code) })
+	}
+}
+
+// revise stores a changed copy of the small codebook as the next version.
+func (s study) revise(change func(*corpus.Codebook)) {
+	book := smallBook()
+	change(book)
+	s.Must(s.DB.Write(s.T.Context(), func(tx *store.Tx) error { return tx.AddCodebook(s.Lead.Project.ID, book, "test", "") }))
+	s.Lead.Project.Codebook = book
+}
+
+// addItems imports n items as one group, with the keys NAME:0 and up.
+func (s study) addItems(name string, dialogue bool, n int, item func(i int) corpus.Item) []corpus.Item {
+	items := make([]corpus.Item, n)
+	s.Must(s.DB.Write(s.T.Context(), func(tx *store.Tx) error {
+		from, err := tx.BeginImport(s.Lead.Project.ID, name)
+		if err != nil {
+			return err
+		}
+		group, err := tx.PutGroup(s.Lead.Project.ID, name, dialogue)
+		for i := 0; i < n && err == nil; i++ {
+			items[i] = item(i)
+			items[i].Key, items[i].GroupID, items[i].Position = fmt.Sprint(name, ":", i), group, float64(i)
+			items[i].ID, err = tx.AddItem(s.Lead.Project.ID, from, items[i])
+		}
+		return errors.Join(err, tx.FinishImport(from))
+	}))
+	return items
 }

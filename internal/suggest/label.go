@@ -10,6 +10,7 @@ import (
 	"tercet/internal/encoder"
 	"tercet/internal/events"
 	"tercet/internal/jobs"
+	"tercet/internal/llm"
 	"tercet/internal/store"
 	"tercet/internal/suggest/engine"
 )
@@ -62,19 +63,32 @@ func (s *Service) Label(ctx context.Context, job *jobs.Run) error {
 	if err := job.Params(&options); err != nil {
 		return err
 	}
-	return s.withSession(ctx, job.Project, job.Progress, func(n *session) error {
-		run, err := n.relabel(ctx, false, options.Send)
-		if err == nil {
-			job.Result("%s", run.summary())
-		}
+	endpoint, err := s.endpointFor(ctx, job.Project.ID, options)
+	if err != nil {
 		return err
+	}
+	return s.withSession(ctx, job.Project, job.Progress, func(n *session) error {
+		if endpoint != nil {
+			if err := n.ask(ctx, *endpoint); err != nil {
+				return err
+			}
+		}
+		run, err := n.relabel(ctx, false, options.Send)
+		if err != nil {
+			return err
+		}
+		job.Result("%s", run.summary())
+		if options.LLM == nil {
+			return nil
+		}
+		return s.writeKey(job.Project.ID, runKey, llm.Endpoint{})
 	})
 }
 
 func (r Run) summary() string {
 	text := fmt.Sprintf("Labelled %d items and flagged %d, from %d examples and %d verdicts", r.Labelled, r.Flagged, r.Examples, r.Verdicts)
-	if r.Sources[r.LLM] > 0 {
-		text += fmt.Sprintf(", with the answers of %s for %d items.", r.LLM, r.Sources[r.LLM])
+	if r.LLM != "" {
+		text += fmt.Sprintf(", with usable answers from %s for %d items.", r.LLM, r.Sources[r.LLM])
 	} else {
 		text += ", with no LLM."
 	}
@@ -134,7 +148,7 @@ func (n *session) relabel(ctx context.Context, retraining, send bool) (run Run, 
 			turn.Wanted = !line.Shown && (line.Suggested || !retraining)
 			turn.Opinions = opinions(p.Codebook, line, run.LLM)
 			for _, o := range turn.Opinions {
-				run.Sources[o.Source]++
+				run.Sources[o.Source] += min(len(o.Candidates), 1)
 			}
 		}))
 		if err != nil {
@@ -157,6 +171,22 @@ func (n *session) relabel(ctx context.Context, retraining, send bool) (run Run, 
 // learn trains on the knowledge base and the verdicts.
 func (n *session) learn(ctx context.Context, run *Run) (model *engine.Model, err error) {
 	q, options := n.db.Read(ctx), engine.Options{Off: n.settings.off()}
+	asked, err := readLedger(q, n.project.ID)
+	if err != nil {
+		return nil, err
+	}
+	run.LLM, run.Prompt, run.Usage = asked.Source, asked.Prompt, asked.Usage
+	if slices.Contains(run.Stages, WordNet) {
+		lexicon, files, err := readWordNet(n.wordNetDir(n.project.ID))
+		if err != nil {
+			return nil, err
+		}
+		if len(files) > 0 && lexicon.Ready() == nil {
+			options.WordNet, run.WordNet = lexicon, lexicon.Languages()
+		} else {
+			run.Stages = slices.DeleteFunc(run.Stages, func(s Stage) bool { return s == WordNet })
+		}
+	}
 	if run.Verdicts, err = q.CountLearnable(n.project.ID); err != nil {
 		return nil, err
 	}

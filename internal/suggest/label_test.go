@@ -1,8 +1,22 @@
 package suggest_test
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
+	"tercet/internal/corpus"
+	"tercet/internal/encoder/encodertest"
+	"tercet/internal/jobs"
+	"tercet/internal/route"
+	"tercet/internal/store"
+	"tercet/internal/studio/studiotest"
 	"tercet/internal/suggest"
 )
 
@@ -20,5 +34,210 @@ func TestLabelsEveryItemOfLongLessonsAndFillsTheQueue(t *testing.T) {
 	}
 	if s.Next(s.Coders[0]) == nil {
 		t.Error("the queue is empty")
+	}
+}
+
+func TestWhereALessonIsCutChangesNoSuggestion(t *testing.T) {
+	whole, cut := newStudy(t, 0), newStudy(t, 0)
+	cut.AddLesson("before", 1950)
+	a, b := whole.AddLesson("lesson", 100), cut.AddLesson("lesson", 100)
+	whole.label(suggest.Options{})
+	cut.label(suggest.Options{})
+	for i, want := range whole.suggestions(a...) {
+		if got := cut.suggestions(b[i])[0]; !reflect.DeepEqual(got.Distribution, want.Distribution) {
+			t.Fatalf("turn %d: %v, but %v when whole", i, got.Distribution, want.Distribution)
+		}
+	}
+}
+
+func TestReferenceLabelsChangeNothing(t *testing.T) {
+	var all [][]corpus.Suggestion
+	for _, reference := range []string{"", "Other"} {
+		s := newStudy(t, 0)
+		items := s.addItems("lesson", true, 40, func(i int) corpus.Item {
+			return corpus.Item{Turn: corpus.Turn{Text: fmt.Sprint("What is ", i, "?")}, Reference: reference, Columns: map[string]string{"tag": reference}}
+		})
+		s.label(suggest.Options{})
+		all = append(all, s.suggestions(items...))
+	}
+	if !reflect.DeepEqual(all[0], all[1]) {
+		t.Error("the suggestions differ")
+	}
+}
+
+func TestAuditVerdictsNeverTrain(t *testing.T) {
+	s := newStudy(t, 3)
+	items := s.AddLesson("lesson", 60)
+	s.label(suggest.Options{})
+	before := s.suggestions(items...)
+	s.Send(route.Shares{Audit: 1, AuditMax: 400}, route.AllThree)
+	s.everyoneAnswers("Other")
+	if n, err := s.DB.Read(t.Context()).CountVerdicts(s.Lead.Project.ID); n != len(items) {
+		t.Fatalf("%d verdicts, %v", n, err)
+	}
+	if run := s.label(suggest.Options{}); run.Verdicts != 0 || run.Labelled != len(items) || !reflect.DeepEqual(s.suggestions(items...), before) {
+		t.Errorf("the audit changed the model: %+v", run)
+	}
+	if err := s.Suggest.Promote(t.Context(), s.Lead, items[0].Key); err == nil || !strings.Contains(err.Error(), "audit item") {
+		t.Errorf("promoting an audit verdict: %v", err)
+	}
+}
+
+func TestRetrainingReranksAndLeavesHeldItems(t *testing.T) {
+	s := newStudy(t, 3)
+	items := s.AddLesson("lesson", 400)
+	s.label(suggest.Options{})
+	s.Send(route.Shares{Review: 0.25, Audit: 0.05, AuditMax: 400}, route.AllThree)
+	before, q := s.suggestions(items...), s.DB.Read(t.Context())
+	for range 45 {
+		for _, coder := range s.Coders {
+			s.Answer(coder, s.Next(coder).Item, s.Code("Other"))
+		}
+	}
+	held := s.Next(s.Coders[0])
+	for ; held.Suggestion == nil; held = s.Next(s.Coders[0]) {
+		s.Answer(s.Coders[0], held.Item, s.Code("Other"))
+	}
+	tasks := func() (tasks []*store.Task) {
+		for _, item := range items {
+			task, err := q.CurrentTask(item.ID)
+			s.Must(err)
+			tasks = append(tasks, task)
+		}
+		return tasks
+	}
+	old := tasks()
+	s.Finish()
+
+	if runs := s.runs(); len(runs) != 2 || !runs[1].Retraining || runs[1].Verdicts < 25 {
+		t.Fatalf("runs: %+v", runs)
+	}
+	if again := s.Next(s.Coders[0]); again.Item.ID != held.Item.ID || !reflect.DeepEqual(again.Suggestion, held.Suggestion) {
+		t.Errorf("the held item changed from %+v to %+v", held, again)
+	}
+	swapped, after := 0, s.suggestions(items...)
+	for i, task := range tasks() {
+		shown := old[i] != nil && old[i].Started && !old[i].Blind
+		if same := reflect.DeepEqual(before[i], after[i]); same != shown {
+			t.Errorf("%s: shown to a coder %v, suggestion kept %v", items[i].Key, shown, same)
+		}
+		if task != nil && old[i] == nil {
+			swapped++
+		}
+	}
+	if swapped == 0 {
+		t.Error("the queue was not re-ranked")
+	}
+}
+
+func TestLearningWaitsForAFirstRunAndForEnoughVerdicts(t *testing.T) {
+	s := newStudy(t, 3)
+	s.AddLesson("lesson", 10)
+	s.learn()
+	if runs := s.runs(); len(runs) != 0 {
+		t.Errorf("learnt before any labelling: %+v", runs)
+	}
+	s.label(suggest.Options{})
+	s.Must(s.DB.Write(t.Context(), func(tx *store.Tx) error {
+		return tx.AddLabelRun(s.Lead.Project.ID, suggest.Run{Codebook: 1, Examples: 180_000})
+	}))
+	s.Send(route.Shares{Review: 1}, route.AllThree)
+	s.everyoneAnswers("Other")
+	s.learn()
+	if runs := s.runs(); len(runs) != 2 {
+		t.Errorf("ten verdicts retrained on 180,000 examples: %+v", runs)
+	}
+}
+
+func TestLearningAndLabellingNeverOverlap(t *testing.T) {
+	s := newStudy(t, 0)
+	var running, most atomic.Int32
+	slow := func(context.Context, *jobs.Run) error {
+		if running.Add(1) > 1 {
+			most.Add(1)
+		}
+		time.Sleep(50 * time.Millisecond)
+		running.Add(-1)
+		return nil
+	}
+	s.Jobs.Handle(suggest.LabelJob, slow)
+	s.Jobs.HandleApart(jobs.Learn, suggest.LabelJob, slow)
+	_, err := jobs.Enqueue(t.Context(), s.DB, s.Lead.Project.ID, suggest.LabelJob, nil)
+	s.Must(err)
+	if s.learn(); most.Load() > 0 {
+		t.Error("they ran together")
+	}
+}
+
+func TestStaleSuggestionsAreCountedAndOpinionsFollowMerges(t *testing.T) {
+	s := newStudy(t, 0)
+	items := s.AddLesson("lesson", 6)
+	other, answer := s.Code("Other"), s.Code("Answer")
+	s.Must(s.DB.Write(t.Context(), func(tx *store.Tx) error {
+		from, err := tx.BeginImport(s.Lead.Project.ID, "labels")
+		if err != nil {
+			return err
+		}
+		o := corpus.Opinion{Source: "elsewhere", Candidates: []corpus.Candidate{{Code: other, Confidence: 0.5}, {Code: answer, Confidence: 0.25}}}
+		return errors.Join(tx.PutOpinion(s.Lead.Project, from, items[0].ID, o), tx.FinishImport(from))
+	}))
+	s.label(suggest.Options{})
+	s.revise(func(book *corpus.Codebook) {
+		merged := book.First().Codes[2]
+		merged.MergedInto = answer
+		book.First().Codes, book.Retired = book.First().Codes[:2], []corpus.Code{merged}
+	})
+	stale := func() int {
+		c, err := s.Suggest.Coverage(t.Context(), s.Lead.Project)
+		s.Must(err)
+		return c.Stale
+	}
+	if stale() != len(items) {
+		t.Errorf("%d stale", stale())
+	}
+	run := s.label(suggest.Options{})
+	got := s.suggestions(items[0])[0]
+	if want := []corpus.Candidate{{Code: answer, Confidence: 0.75}}; stale() != 0 || run.Examples != 9 || !slices.Equal(got.Opinions[0].Candidates, want) {
+		t.Errorf("%d stale, %+v, %+v", stale(), run, got)
+	}
+}
+
+func TestTickAllCodebookIsRefusedWithTheReason(t *testing.T) {
+	book := smallBook()
+	book.First().TickAll = true
+	s := study{studiotest.NewWith(t, book, 0)}
+	s.AddLesson("lesson", 2)
+	if err := s.run(suggest.Options{}); err == nil || !strings.Contains(err.Error(), `"Move" is tick-all`) {
+		t.Error(err)
+	}
+}
+
+func TestMissingEncoderFallsBackAndSaysSo(t *testing.T) {
+	s := newStudy(t, 0)
+	items := s.AddLesson("lesson", 4)
+	empty := suggest.Settings{Encoder: t.TempDir()}
+	if err := s.Suggest.Configure(t.Context(), s.Lead, empty); corpus.KindOf(err) != corpus.Forbidden {
+		t.Errorf("a lead named a folder: %v", err)
+	}
+	s.Must(s.Suggest.Configure(t.Context(), s.operator(), empty))
+	run := s.label(suggest.Options{})
+	if source := s.suggestions(items...)[0].Source; run.Encoder != "ngrams" || !strings.Contains(run.Fallback, "tokenizer.json") || !strings.Contains(source, "n-gram") {
+		t.Errorf("%+v, source %q", run, source)
+	}
+}
+
+func TestNothingIsEmbeddedTwice(t *testing.T) {
+	encodertest.Open(t)
+	s := study{studiotest.NewWith(t, smallBook(), 0)}
+	items := s.AddLesson("lesson", 20)
+	first := s.label(suggest.Options{})
+	before := s.suggestions(items...)
+	if first.Examples != 8 || first.Embedded != 28 || before[0].Source != "local model" {
+		t.Errorf("the first run, which should leave out the Spanish example: %+v", first)
+	}
+	s.Restart()
+	s.AddTurns("more", corpus.Turn{Text: "A new line."}, items[0].Turn)
+	if again := s.label(suggest.Options{}); again.Embedded != 1 || !reflect.DeepEqual(s.suggestions(items...), before) {
+		t.Errorf("the second run: %+v", again)
 	}
 }

@@ -90,18 +90,18 @@ type window struct {
 	from, to int
 }
 
-// windowLines bounds the items in memory at once.
-const windowLines = 2000
+// windowLines bounds the items in memory at once, and margin is the context kept on either side of them.
+const windowLines, margin = 2000, max(engine.Margin, promptReach)
 
 // windows walks a whole project.
 func windows(q *store.Queries, project corpus.ProjectID) iter.Seq2[window, error] {
 	return func(yield func(window, error) bool) {
 		var w window
 		for page, err := range q.Lines(project, windowLines) {
-			start := max(w.to-engine.Margin, 0)
+			start := max(w.to-margin, 0)
 			w = window{lines: slices.Concat(w.lines[start:], page), from: w.to - start}
 			if w.to = len(w.lines); len(page) == windowLines {
-				w.to -= engine.Margin
+				w.to -= margin
 			}
 			if !yield(w, err) {
 				return

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"tercet/internal/corpus"
-	"tercet/internal/events"
 	"tercet/internal/llm"
 	"tercet/internal/store"
 )
@@ -33,21 +32,67 @@ type Options struct {
 	LLM *llm.Endpoint `json:"llm,omitempty"`
 }
 
-// Start queues the labelling job.
+// Start queues the labelling job. Without options it calls the project's LLM, if it has one.
 func (s *Service) Start(ctx context.Context, who corpus.Member, options Options) error {
+	if options.LLM != nil && !who.Admin {
+		return errAddress
+	}
+	if err := s.checkStart(ctx, who.Project, options); err != nil {
+		return err
+	}
+	if options.LLM != nil {
+		if err := s.writeKey(who.Project.ID, runKey, *options.LLM); err != nil {
+			return err
+		}
+	}
 	return s.db.Write(ctx, func(tx *store.Tx) error {
-		if err := Labellable(who.Project.Codebook); err != nil {
+		id, err := tx.AddJob(who.Project.ID, LabelJob, options)
+		if err == nil {
+			err = supersede(tx, who.Project.ID, id)
+		}
+		if err != nil {
 			return err
 		}
-		if some, err := tx.HasItems(who.Project.ID); err != nil || !some {
-			return orProblem(err, corpus.Conflict, "this project has no items to label; import some files first")
+		if options.LLM != nil {
+			return tx.Log(who, "started machine labelling with %s at %s", options.LLM.Model, options.LLM.URL)
 		}
-		if _, err := tx.AddJob(who.Project.ID, LabelJob, options); err != nil {
-			return err
-		}
-		tx.Notify(who.Project.ID, events.Items)
 		return tx.Log(who, "started machine labelling")
 	})
+}
+
+// supersede pauses the labelling jobs that differ from a new one. One that was interrupted would otherwise start
+// again first, and call an LLM that the lead no longer wants.
+func supersede(tx *store.Tx, project corpus.ProjectID, id store.JobID) error {
+	latest, err := tx.Job(project, id)
+	if err != nil {
+		return err
+	}
+	active, err := tx.ActiveJobs(project)
+	for _, job := range active {
+		if err == nil && job.Kind == LabelJob && job.Params != latest.Params {
+			err = tx.PauseJob(project, job.ID)
+		}
+	}
+	return err
+}
+
+// checkStart finds at once what would stop the job.
+func (s *Service) checkStart(ctx context.Context, p corpus.Project, options Options) error {
+	q := s.db.Read(ctx)
+	if err := Labellable(p.Codebook); err != nil {
+		return err
+	}
+	if some, err := q.HasItems(p.ID); err != nil || !some {
+		return orProblem(err, corpus.Conflict, "this project has no items to label; import some files first")
+	}
+	e, err := s.endpointFor(ctx, p.ID, options)
+	if err != nil || e == nil {
+		return err
+	}
+	if _, err := llm.New(*e, p.Codebook, nobody); err != nil {
+		return err
+	}
+	return mayCall(q, p.ID, *e)
 }
 
 // orProblem is err if there is one, and otherwise a problem for the user.
@@ -76,10 +121,10 @@ type Run struct {
 	// Encoder is the model that gave the vectors. Fallback says why that was not the one chosen.
 	Encoder  string `json:"encoder"`
 	Fallback string `json:"fallback,omitempty"`
-	// Stages names the stages that were on, and WordNet the languages that that stage had.
+	// Stages names the stages that took effect, and WordNet the languages that that stage had.
 	Stages  []Stage  `json:"stages"`
 	WordNet []string `json:"wordnet,omitempty"`
-	// Sources counts the items on which each outside source, an LLM or an imported file, had an opinion.
+	// Sources counts the items on which each outside source, an LLM or an imported file, had a usable opinion.
 	Sources map[string]int `json:"sources,omitempty"`
 	// LLM is the source name of the LLM whose opinions counted, and Prompt the stable prefix that it was sent.
 	LLM    string `json:"llm,omitempty"`

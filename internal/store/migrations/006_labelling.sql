@@ -31,3 +31,9 @@ BEGIN
     DELETE FROM found_names WHERE project_id = old.project_id;
 END;
 -- +goose StatementEnd
+
+-- The turn before a promoted verdict is a copy of its item's neighbour, and goes when the item does.
+-- +goose StatementBegin
+CREATE TRIGGER context_goes_with_promoted_verdicts AFTER DELETE ON examples WHEN old.item_id IS NOT NULL
+BEGIN DELETE FROM example_sets WHERE id = old.set_id; END;
+-- +goose StatementEnd

@@ -1,0 +1,202 @@
+package suggest
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+	"tercet/internal/store"
+)
+
+// ExamplesPerPage is how many examples a Search gives.
+const ExamplesPerPage = 50
+
+// Search chooses examples of the knowledge base.
+type Search struct {
+	Text string
+	// Code, unless zero, keeps that code's examples, with those of codes merged into it.
+	Code  corpus.CodeID
+	State store.ExampleState
+	Page  int
+}
+
+// Examples gives one page of the examples found, newest first, and whether there are more.
+func (s *Service) Examples(ctx context.Context, p corpus.Project, search Search) (found []store.ListedExample, more bool, err error) {
+	filter := store.ExampleFilter{Text: strings.TrimSpace(search.Text), State: search.State,
+		Limit: ExamplesPerPage + 1, Offset: min(search.Page, 1<<24) * ExamplesPerPage}
+	if search.Code != 0 {
+		filter.Codes = []corpus.CodeID{search.Code}
+		for _, code := range p.Codebook.Retired {
+			if current(p.Codebook, code.ID) == search.Code {
+				filter.Codes = append(filter.Codes, code.ID)
+			}
+		}
+	}
+	found, err = s.listExamples(ctx, p, filter)
+	return found[:min(len(found), ExamplesPerPage)], len(found) > ExamplesPerPage, err
+}
+
+func (s *Service) listExamples(ctx context.Context, p corpus.Project, filter store.ExampleFilter) ([]store.ListedExample, error) {
+	found, err := s.db.Read(ctx).Examples(p.ID, filter)
+	for i, e := range found {
+		if code := current(p.Codebook, e.Code); code != 0 {
+			found[i].Code = code
+		}
+	}
+	return found, err
+}
+
+// Shelves counts the examples of a knowledge base.
+type Shelves struct {
+	// ByCode and InUse count those that are not retired; Stale are among them.
+	ByCode                map[corpus.CodeID]int
+	InUse, Stale, Retired int
+}
+
+// Shelves counts a project's examples.
+func (s *Service) Shelves(ctx context.Context, p corpus.Project) (Shelves, error) {
+	counts, err := s.db.Read(ctx).CountExamples(p.ID)
+	shelves := Shelves{ByCode: map[corpus.CodeID]int{}}
+	for _, c := range counts {
+		shelves.ByCode[current(p.Codebook, c.Code)] += c.InUse
+		shelves.InUse, shelves.Stale, shelves.Retired = shelves.InUse+c.InUse, shelves.Stale+c.Stale, shelves.Retired+c.Retired
+	}
+	return shelves, err
+}
+
+// checked tidies an example and holds it against the codebook.
+func checked(book *corpus.Codebook, e store.Example) (store.Example, error) {
+	code := book.First().Code(e.Code)
+	switch e.Text = strings.TrimSpace(e.Text); {
+	case code == nil:
+		return e, corpus.Errorf(corpus.Invalid, "choose one of the codes under %q", book.First().Name)
+	case e.Text == "":
+		return e, corpus.Errorf(corpus.Invalid, "an example needs some text")
+	case utf8.RuneCountInString(e.Text) > corpus.MaxTextLength:
+		return e, corpus.Errorf(corpus.TooLarge, "an example can have at most %d characters; shorten it", corpus.MaxTextLength)
+	case e.Role == corpus.RoleUnknown && len(code.Roles) == 1:
+		e.Role = code.Roles[0]
+	case !code.Allows(e.Role):
+		return e, corpus.Errorf(corpus.Invalid, "%q is not offered for a %s's turn; choose another code", code.Name, e.Role)
+	}
+	return e, nil
+}
+
+// changeKnowledge runs a write on the project's current codebook, and logs it.
+func (s *Service) changeKnowledge(ctx context.Context, who corpus.Member, what string, fn func(*store.Tx, *corpus.Codebook) error) error {
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		p, err := tx.Project(who.Project.ID)
+		if err != nil {
+			return err
+		}
+		if err := fn(tx, p.Codebook); err != nil {
+			return err
+		}
+		tx.Notify(p.ID, events.Items)
+		return tx.Log(who, "%s", what)
+	})
+}
+
+// AddExample adds an example that the lead has written. Before, unless empty, is the turn that it depends on.
+func (s *Service) AddExample(ctx context.Context, who corpus.Member, code corpus.CodeID, before, text string) error {
+	return s.changeKnowledge(ctx, who, "added an example to the knowledge base", func(tx *store.Tx, book *corpus.Codebook) error {
+		e, err := checked(book, store.Example{Turn: corpus.Turn{Text: text}, Code: code})
+		if err != nil {
+			return err
+		}
+		var turns []corpus.Turn
+		if strings.TrimSpace(before) != "" {
+			turn, err := checked(book, store.Example{Turn: corpus.Turn{Text: before}, Code: code})
+			if err != nil {
+				return err
+			}
+			turns = []corpus.Turn{{Text: turn.Text}}
+		}
+		_, err = tx.AddLoneExample(who.Project.ID, store.FromLead, turns, e)
+		return err
+	})
+}
+
+// CorrectExample sets an example's text and code, which also says that it is no longer stale.
+func (s *Service) CorrectExample(ctx context.Context, who corpus.Member, id store.ExampleID, code corpus.CodeID, text string) error {
+	return s.changeKnowledge(ctx, who, "corrected an example of the knowledge base", func(tx *store.Tx, book *corpus.Codebook) error {
+		old, err := tx.Example(who.Project.ID, id)
+		if err != nil {
+			return err
+		}
+		e := old.Example
+		e.Code, e.Text, e.Stale = code, text, false
+		if e, err = checked(book, e); err != nil {
+			return err
+		}
+		return tx.UpdateExample(e)
+	})
+}
+
+// RetireExample takes an example out of use, or puts it back. A retired one stays as context for its neighbours.
+func (s *Service) RetireExample(ctx context.Context, who corpus.Member, id store.ExampleID, retired bool) error {
+	what := "restored an example to the knowledge base"
+	if retired {
+		what = "retired an example from the knowledge base"
+	}
+	return s.changeKnowledge(ctx, who, what, func(tx *store.Tx, _ *corpus.Codebook) error {
+		e, err := tx.Example(who.Project.ID, id)
+		if err != nil {
+			return err
+		}
+		e.Retired = retired
+		return tx.UpdateExample(e.Example)
+	})
+}
+
+// Promote makes an item's verdict an example, with the turn before it. Verdicts train the local model anyway; an
+// example also goes into the LLM's prompts.
+func (s *Service) Promote(ctx context.Context, who corpus.Member, key string) error {
+	return s.changeKnowledge(ctx, who, "made the verdict on "+key+" an example", func(tx *store.Tx, book *corpus.Codebook) error {
+		item, err := tx.ItemKeyed(who.Project.ID, key)
+		if err != nil {
+			return err
+		}
+		if audit, err := tx.InAudit(item.ID); err != nil || audit {
+			return orProblem(err, corpus.Conflict, "this is an audit item: the machine is measured on it, so it must never learn from it")
+		}
+		verdict, err := tx.Verdict(item.ID)
+		if err != nil || verdict == nil {
+			return orProblem(err, corpus.Conflict, "this item has no verdict yet")
+		}
+		e, err := checked(book, store.Example{Turn: item.Turn, Code: verdict.Answer.Picked(book.First()), Item: item.ID})
+		if err != nil {
+			return err
+		}
+		before, err := preceding(&tx.Queries, who.Project.ID, item)
+		if err != nil {
+			return err
+		}
+		if err := tx.DropPromoted(item.ID); err != nil {
+			return err
+		}
+		_, err = tx.AddLoneExample(who.Project.ID, store.FromVerdict, before, e)
+		return err
+	})
+}
+
+// preceding is the turn before an item, or the comment that it answers.
+func preceding(q *store.Queries, project corpus.ProjectID, item corpus.Item) (turns []corpus.Turn, err error) {
+	group, err := q.Group(item.GroupID)
+	if err != nil {
+		return nil, err
+	}
+	var before []corpus.Item
+	if group.Dialogue {
+		before, _, err = q.Around(item, 1, 0)
+	} else if parent, missing := q.ItemKeyed(project, item.Parent); corpus.KindOf(missing) != corpus.NotFound {
+		before, err = []corpus.Item{parent}, missing
+	}
+	for _, it := range slices.DeleteFunc(before, func(it corpus.Item) bool { return it.Excluded }) {
+		turns = append(turns, it.Turn)
+	}
+	return turns, err
+}

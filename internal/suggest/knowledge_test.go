@@ -1,0 +1,107 @@
+package suggest_test
+
+import (
+	"strings"
+	"testing"
+
+	"tercet/internal/corpus"
+	"tercet/internal/route"
+	"tercet/internal/store"
+	"tercet/internal/suggest"
+)
+
+func (s study) search(search suggest.Search) []store.ListedExample {
+	found, _, err := s.Suggest.Examples(s.T.Context(), s.Lead.Project, search)
+	s.Must(err)
+	return found
+}
+
+func TestMisplacedExampleIsFoundCorrectedAndRetired(t *testing.T) {
+	s := newStudy(t, 0)
+	s.AddLesson("lesson", 2)
+	s.Must(s.Suggest.AddExample(t.Context(), s.Lead, s.Code("Other"), "Ten.", " What comes after ten? "))
+	found := s.search(suggest.Search{Text: "AFTER", Code: s.Code("Other")})
+	if len(found) != 1 || found[0].Text != "What comes after ten?" || found[0].Before != "Ten." {
+		t.Fatalf("found %+v", found)
+	}
+	id := found[0].ID
+	worst := func() suggest.Misfit {
+		misfits, err := s.Suggest.Misfits(t.Context(), s.Lead.Project)
+		s.Must(err)
+		return append(misfits.Worst, suggest.Misfit{})[0]
+	}
+	s.Must(s.Suggest.StartCheck(t.Context(), s.Lead))
+	s.Finish()
+	if m := worst(); m.Example.ID != id || m.Nearer != s.Code("Question") {
+		t.Fatalf("the worst misfit is %+v", m)
+	}
+	s.Must(s.Suggest.CorrectExample(t.Context(), s.Lead, id, s.Code("Question"), found[0].Text))
+	if worst().ID == id || s.label(suggest.Options{}).Examples != 10 {
+		t.Error("the corrected example is still a misfit, or is not learnt from")
+	}
+	s.Must(s.Suggest.RetireExample(t.Context(), s.Lead, id, true))
+	if s.label(suggest.Options{}).Examples != 9 || len(s.search(suggest.Search{State: store.ExamplesRetired})) != 1 {
+		t.Error("the retired example is learnt from, or is lost")
+	}
+	if err := s.Suggest.AddExample(t.Context(), s.Lead, s.Code("Other"), "", " "); corpus.KindOf(err) != corpus.Invalid {
+		t.Errorf("an empty example: %v", err)
+	}
+	stranger := s.Lead
+	var err error
+	stranger.Project, err = s.Projects.Create(t.Context(), corpus.User{}, "another", smallBook())
+	s.Must(err)
+	if s.Suggest.RetireExample(t.Context(), stranger, id, false) == nil {
+		t.Error("another project's lead changed the example")
+	}
+}
+
+func TestPromotedVerdictIsAnExampleOnceAndWhileItStands(t *testing.T) {
+	s := newStudy(t, 3)
+	items := s.AddLesson("lesson", 2)
+	s.label(suggest.Options{})
+	if err := s.Suggest.Promote(t.Context(), s.Lead, items[1].Key); corpus.KindOf(err) != corpus.Conflict {
+		t.Errorf("promoting an item with no verdict: %v", err)
+	}
+	s.Send(route.Shares{Review: 1}, route.AllThree)
+	s.everyoneAnswers("Other")
+	for range 2 {
+		s.Must(s.Suggest.Promote(t.Context(), s.Lead, items[1].Key))
+	}
+	promoted := suggest.Search{Text: items[1].Text}
+	if found := s.search(promoted); len(found) != 1 || found[0].Code != s.Code("Other") || found[0].Before != items[0].Text {
+		t.Fatalf("found %+v", found)
+	}
+	s.Must(s.Review.Rule(t.Context(), s.Lead, items[1].Key, []corpus.CodeID{s.Code("Answer")}, "on second thoughts"))
+	if found := s.search(promoted); len(found) != 0 {
+		t.Errorf("the overruled verdict is still an example: %+v", found)
+	}
+}
+
+func TestWordNetFilesAreAddedAllOrNone(t *testing.T) {
+	s := newStudy(t, 0)
+	s.AddLesson("lesson", 2)
+	add := func(files ...string) (suggest.WordNetState, error) {
+		return s.Suggest.AddWordNet(t.Context(), s.Lead, func(yield func(suggest.File, error) bool) {
+			for i := 0; i < len(files) && yield(suggest.File{Name: files[i], Reader: strings.NewReader(files[i+1])}, nil); i += 2 {
+				continue
+			}
+		})
+	}
+	const spanish = "# Test\tspa\t-\t-\n00000001-n\tspa:lemma\tmitad\n"
+	if _, err := add("spa.tab", spanish, "notes.txt", "Not a wordnet."); err == nil || !strings.Contains(err.Error(), "notes.txt") {
+		t.Errorf("a file that is no wordnet: %v", err)
+	}
+	state, err := add("data.noun", "00000001 03 n 01 half 0 000 | one of two parts\n")
+	if err != nil || len(state.Files) != 1 || !strings.Contains(state.Missing, "data.verb") || s.label(suggest.Options{}).WordNet != nil {
+		t.Fatalf("with only the nouns: %+v, %v", state, err)
+	}
+	state, err = add("spa.tab", spanish, "data.verb", "00000002 29 v 01 halve 0 000 00 | cut in two\n",
+		"data.adj", "00000003 00 a 01 even 0 000 | divisible by two\n", "data.adv", "00000004 02 r 01 twice 0 000 | two times\n")
+	if run := s.label(suggest.Options{}); err != nil || state.Missing != "" || strings.Join(run.WordNet, " ") != "eng spa" {
+		t.Errorf("%+v, %v, %+v", state, err, run)
+	}
+	s.Must(s.Suggest.RemoveWordNet(t.Context(), s.Lead))
+	if run := s.label(suggest.Options{}); run.WordNet != nil {
+		t.Errorf("after the files were removed: %+v", run)
+	}
+}

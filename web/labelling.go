@@ -1,0 +1,148 @@
+package web
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/jobs"
+	"tercet/internal/llm"
+	"tercet/internal/suggest"
+	"tercet/templates"
+)
+
+const wordNetLimit = 512 << 20
+
+func (s *Server) labellingRoutes() {
+	s.get(pages+"/labelling", Leads, s.showLabelling)
+	s.post(pages+"/labelling/run", Leads, func(c *call) error {
+		return c.after(s.Suggest.Start(c.ctx, c.who, suggest.Options{NoLLM: c.field("llm") == "no"}))
+	})
+	s.get(pages+"/labelling/model", Leads, s.showLocalModel)
+	s.post(pages+"/labelling/model", Leads, s.configureLocalModel)
+	s.upload(pages+"/labelling/wordnet", Leads, wordNetLimit, s.addWordNet)
+	s.post(pages+"/labelling/wordnet/remove", Leads, func(c *call) error { return c.after(s.Suggest.RemoveWordNet(c.ctx, c.who)) })
+	s.get(pages+"/labelling/llm", Leads, s.showLLM)
+	s.post(pages+"/labelling/llm", Leads, s.connectLLM)
+	s.post(pages+"/labelling/llm/disconnect", Leads, func(c *call) error { return c.after(s.Suggest.Disconnect(c.ctx, c.who)) })
+	s.post(pages+"/labelling/llm/try", Leads, s.tryLLM)
+}
+
+func (s *Server) showLabelling(c *call) (err error) {
+	p := c.who.Project
+	v := templates.LabellingData{Unfit: suggest.Labellable(p.Codebook)}
+	if v.State, err = s.Suggest.State(c.ctx, p.ID); err != nil {
+		return err
+	}
+	if v.Job, err = s.Jobs.Latest(c.ctx, p.ID, suggest.LabelJob); err != nil {
+		return err
+	}
+	if v.Learning, err = s.Jobs.Latest(c.ctx, p.ID, jobs.Learn); err != nil {
+		return err
+	}
+	// The page is fetched again at every step of a job, and the counts take a scan of the corpus.
+	if !v.Busy() {
+		if v.Coverage, err = s.Suggest.Coverage(c.ctx, p); err != nil {
+			return err
+		}
+	}
+	if !v.Busy() && v.Endpoint != nil {
+		if v.Estimate, v.Unaskable = s.Suggest.Estimate(c.ctx, p, *v.Endpoint); v.Unaskable != nil && corpus.KindOf(v.Unaskable) == corpus.Internal {
+			return v.Unaskable
+		}
+	}
+	return c.render(templates.Labelling(c.page(), v))
+}
+
+func (s *Server) showLocalModel(c *call) error {
+	state, err := s.Suggest.State(c.ctx, c.who.Project.ID)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.LocalModel(c.page(), state))
+}
+
+func (s *Server) configureLocalModel(c *call) error {
+	settings := suggest.Settings{Encoder: c.field("encoder")}
+	if settings.Encoder == templates.OtherEncoder {
+		settings.Encoder = c.field("model")
+	}
+	for _, stage := range suggest.Stages {
+		if !slices.Contains(c.r.PostForm["stage"], string(stage)) {
+			settings.Off = append(settings.Off, stage)
+		}
+	}
+	if err := s.Suggest.Configure(c.ctx, c.who, settings); err != nil {
+		return err
+	}
+	return c.done(c.url("/labelling"), "The settings are saved. They apply from the next run.")
+}
+
+func (s *Server) addWordNet(c *call) error {
+	parts, err := c.r.MultipartReader()
+	if err != nil {
+		return badBody(err)
+	}
+	_, err = s.Suggest.AddWordNet(c.ctx, c.who, func(yield func(suggest.File, error) bool) {
+		for {
+			part, err := parts.NextPart()
+			switch {
+			case errors.Is(err, io.EOF):
+				return
+			case err != nil:
+				yield(suggest.File{}, badBody(err))
+				return
+			case part.FileName() != "" && !yield(suggest.File{Name: part.FileName(), Reader: part}, nil):
+				return
+			}
+		}
+	})
+	if _, big := errors.AsType[*http.MaxBytesError](err); big {
+		return badBody(err)
+	}
+	if err != nil {
+		return err
+	}
+	return c.done(c.url("/labelling/model"), "The WordNet files are added.")
+}
+
+func (s *Server) showLLM(c *call) error {
+	state, err := s.Suggest.State(c.ctx, c.who.Project.ID)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.LLMSettings(c.page(), state))
+}
+
+func (s *Server) connectLLM(c *call) error {
+	n := &numbers{c: c}
+	e := llm.Endpoint{Preset: c.field("preset"), URL: c.field("url"), Model: c.field("model"), Key: llm.NewKey(c.field("key")),
+		ContextTokens: n.int("context", "the context size", 0), Concurrency: n.int("concurrency", "the calls at once", 0),
+		CallsPerMinute: n.int("rate", "the calls a minute", 0), TimeoutSeconds: n.float("timeout", "the timeout", 0),
+		InputPrice: n.float("input_price", "the input price", 0), OutputPrice: n.float("output_price", "the output price", 0),
+		Cap: n.float("cap", "the spending cap", 0)}
+	if n.err != nil {
+		return n.err
+	}
+	if err := s.Suggest.Connect(c.ctx, c.who, e); err != nil {
+		return err
+	}
+	return c.done(c.url("/labelling/llm"), "The LLM's settings are saved. Nothing has been sent to it.")
+}
+
+func (s *Server) tryLLM(c *call) error {
+	items, err := s.Suggest.TrialItems(c.ctx, c.who.Project.ID)
+	if err != nil {
+		return err
+	}
+	if items, err = s.Review.LookAhead(c.ctx, c.who, items); err != nil {
+		return err
+	}
+	trials, err := s.Suggest.Try(c.ctx, c.who, items)
+	if err != nil && corpus.KindOf(err) == corpus.Internal {
+		return err
+	}
+	return c.render(templates.LLMTrial(c.page(), trials, err))
+}
