@@ -7,6 +7,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"tercet/internal/encoder/encodertest"
+	"tercet/internal/llm/llmtest"
 	"tercet/internal/testenv"
 )
 
@@ -27,6 +28,14 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// "llm up" and "llm down" put in $LLM the address of a scripted LLM that answers, or drops every call.
+			"llm": func(ts *testscript.TestScript, _ bool, args []string) {
+				script := llmtest.Script(llmtest.FirstAllowed)
+				if args[0] == "down" {
+					script = llmtest.DiesAfter(0, script)
+				}
+				ts.Setenv("LLM", llmtest.New(ts.Value("t").(testing.TB), script).Endpoint().URL)
+			},
 			"need": func(ts *testscript.TestScript, _ bool, args []string) {
 				t := ts.Value("t").(testing.TB)
 				for _, what := range args {

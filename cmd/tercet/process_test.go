@@ -74,7 +74,9 @@ func (in installation) start(command string, links int) *server {
 }
 
 // end signals the server, and reports whether it then ended without an error.
-func (s *server) end(signal os.Signal) bool { return s.Process.Signal(signal) == nil && s.Wait() == nil }
+func (s *server) end(signal os.Signal) bool {
+	return s.Process.Signal(signal) == nil && s.Wait() == nil
+}
 
 // post calls the API of the project "study".
 func (s *server) post(token, path string, body, reply any) (status int, err error) {

@@ -11,9 +11,9 @@ type PlacedExample struct {
 const (
 	exampleFields = `e.id, e.speaker, e.role, e.text, e.code, e.language, ifnull(e.item_id, 0), e.retired, e.stale,
 		s.id, s.name, s.origin, s.dialogue`
-	// A promoted verdict counts only while its item has a verdict.
+	// A promoted verdict counts only while it is still its item's verdict.
 	exampleTables = ` FROM visible_example_sets s JOIN examples e ON e.set_id = s.id
-		WHERE s.project_id = ?1 AND (e.item_id IS NULL OR EXISTS (SELECT 1 FROM verdicts WHERE item_id = e.item_id)) `
+		WHERE s.project_id = ?1 AND (e.item_id IS NULL OR EXISTS (SELECT 1 FROM verdicts WHERE item_id = e.item_id AND code = e.code)) `
 )
 
 func placedColumns(e *PlacedExample) []any {
@@ -44,7 +44,7 @@ const (
 // ExampleFilter chooses labelled examples. Its empty fields keep all.
 type ExampleFilter struct {
 	Text          string
-	Codes         []corpus.CodeID
+	Code          corpus.CodeID
 	IDs           []ExampleID
 	State         ExampleState
 	Limit, Offset int
@@ -63,9 +63,9 @@ func (q *Queries) Examples(project corpus.ProjectID, f ExampleFilter) ([]ListedE
 		FROM examples e JOIN example_sets s ON s.id = e.set_id WHERE e.id IN (SELECT e.id`+exampleTables+`
 			AND e.code <> 0 AND e.retired = (?2 = 'retired') AND (?2 <> 'stale' OR e.stale)
 			AND (?3 = '' OR instr(e.text, ?3) OR instr(lower(e.text), lower(?3)))
-			AND (?4 = 'null' OR e.code IN (SELECT value FROM json_each(?4))) AND (?5 = 'null' OR e.id IN (SELECT value FROM json_each(?5)))
+			AND ?4 IN (0, e.code) AND (?5 = 'null' OR e.id IN (SELECT value FROM json_each(?5)))
 			ORDER BY e.id DESC LIMIT ?6 OFFSET ?7)
-		ORDER BY e.id DESC`, project, f.State, f.Text, asJSON{f.Codes}, asJSON{f.IDs}, f.Limit, f.Offset)
+		ORDER BY e.id DESC`, project, f.State, f.Text, f.Code, asJSON{f.IDs}, f.Limit, f.Offset)
 }
 
 // ExampleCount counts one code's examples.

@@ -178,7 +178,7 @@ func TestKeyGoesOnlyToItsAddressAndIsNeverTold(t *testing.T) {
 
 func TestCapStopsTheRunAndTheEstimateFollows(t *testing.T) {
 	s := newStudy(t, 0)
-	s.AddLesson("lesson", 200)
+	s.AddLesson("lesson", 800)
 	server := llmtest.New(t, llmtest.FirstAllowed)
 	e := server.Endpoint()
 	e.InputPrice, e.OutputPrice = 1000, 1000
@@ -193,12 +193,12 @@ func TestCapStopsTheRunAndTheEstimateFollows(t *testing.T) {
 	err := s.run(suggest.Options{})
 	state, stateErr := s.Suggest.State(t.Context(), s.Lead.Project.ID)
 	s.Must(stateErr)
-	if left := estimate().Items; err == nil || !strings.Contains(err.Error(), "cap") || state.Usage.Cost > e.Cap || left == 0 || left == 200 {
+	if left := estimate().Items; err == nil || !strings.Contains(err.Error(), "cap") || state.Usage.Cost > e.Cap || left == 0 || left == 800 {
 		t.Fatalf("%v, having spent %v of %v, with %d left", err, state.Usage.Cost, e.Cap, left)
 	}
 	e.Cap = 0
 	s.connect(e)
-	if run := s.label(suggest.Options{}); whole.Items != 200 || run.Usage.Cost > 1.5*whole.Cost || run.Usage.Cost < whole.Cost/2 {
+	if run := s.label(suggest.Options{}); whole.Items != 800 || run.Usage.Cost > 1.5*whole.Cost || run.Usage.Cost < whole.Cost/2 {
 		t.Errorf("estimated %+v, used %+v", whole, run.Usage)
 	}
 }

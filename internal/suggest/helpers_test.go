@@ -29,6 +29,7 @@ func smallBook() *corpus.Codebook {
 
 func newStudy(t *testing.T, coders int) study {
 	s := study{studiotest.NewWith(t, smallBook(), coders)}
+	s.Lead = s.Join("second lead", corpus.Lead) // the first account is an administrator
 	s.Must(s.Suggest.Configure(t.Context(), s.Lead, suggest.Settings{Encoder: suggest.NGrams}))
 	return s
 }

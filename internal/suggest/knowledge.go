@@ -11,13 +11,12 @@ import (
 	"tercet/internal/store"
 )
 
-// ExamplesPerPage is how many examples a Search gives.
-const ExamplesPerPage = 50
+const examplesPerPage = 50
 
 // Search chooses examples of the knowledge base.
 type Search struct {
 	Text string
-	// Code, unless zero, keeps that code's examples, with those of codes merged into it.
+	// Code, unless zero, keeps that code's examples.
 	Code  corpus.CodeID
 	State store.ExampleState
 	Page  int
@@ -25,28 +24,9 @@ type Search struct {
 
 // Examples gives one page of the examples found, newest first, and whether there are more.
 func (s *Service) Examples(ctx context.Context, p corpus.Project, search Search) (found []store.ListedExample, more bool, err error) {
-	filter := store.ExampleFilter{Text: strings.TrimSpace(search.Text), State: search.State,
-		Limit: ExamplesPerPage + 1, Offset: min(search.Page, 1<<24) * ExamplesPerPage}
-	if search.Code != 0 {
-		filter.Codes = []corpus.CodeID{search.Code}
-		for _, code := range p.Codebook.Retired {
-			if current(p.Codebook, code.ID) == search.Code {
-				filter.Codes = append(filter.Codes, code.ID)
-			}
-		}
-	}
-	found, err = s.listExamples(ctx, p, filter)
-	return found[:min(len(found), ExamplesPerPage)], len(found) > ExamplesPerPage, err
-}
-
-func (s *Service) listExamples(ctx context.Context, p corpus.Project, filter store.ExampleFilter) ([]store.ListedExample, error) {
-	found, err := s.db.Read(ctx).Examples(p.ID, filter)
-	for i, e := range found {
-		if code := current(p.Codebook, e.Code); code != 0 {
-			found[i].Code = code
-		}
-	}
-	return found, err
+	found, err = s.db.Read(ctx).Examples(p.ID, store.ExampleFilter{Text: strings.TrimSpace(search.Text), Code: search.Code,
+		State: search.State, Limit: examplesPerPage + 1, Offset: min(search.Page, 1<<24) * examplesPerPage})
+	return found[:min(len(found), examplesPerPage)], len(found) > examplesPerPage, err
 }
 
 // Shelves counts the examples of a knowledge base.
@@ -61,7 +41,7 @@ func (s *Service) Shelves(ctx context.Context, p corpus.Project) (Shelves, error
 	counts, err := s.db.Read(ctx).CountExamples(p.ID)
 	shelves := Shelves{ByCode: map[corpus.CodeID]int{}}
 	for _, c := range counts {
-		shelves.ByCode[current(p.Codebook, c.Code)] += c.InUse
+		shelves.ByCode[c.Code] = c.InUse
 		shelves.InUse, shelves.Stale, shelves.Retired = shelves.InUse+c.InUse, shelves.Stale+c.Stale, shelves.Retired+c.Retired
 	}
 	return shelves, err
@@ -128,6 +108,9 @@ func (s *Service) CorrectExample(ctx context.Context, who corpus.Member, id stor
 			return err
 		}
 		e := old.Example
+		if e.Item != 0 && code != e.Code {
+			return corpus.Errorf(corpus.Conflict, "this example is an item's verdict; rule on that item to change its code, or retire the example")
+		}
 		e.Code, e.Text, e.Stale = code, text, false
 		if e, err = checked(book, e); err != nil {
 			return err

@@ -88,7 +88,7 @@ func (s *Service) Misfits(ctx context.Context, p corpus.Project) (result Misfits
 	for _, m := range result.Worst {
 		filter.IDs = append(filter.IDs, m.ID)
 	}
-	examples, err := s.listExamples(ctx, p, filter)
+	examples, err := s.db.Read(ctx).Examples(p.ID, filter)
 	var still []Misfit
 	for _, m := range result.Worst {
 		if i := slices.IndexFunc(examples, func(e store.ListedExample) bool { return e.ID == m.ID && e.Code == m.Code }); i >= 0 {

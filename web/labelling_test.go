@@ -1,0 +1,112 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"tercet/internal/corpus"
+	"tercet/internal/llm"
+	"tercet/internal/llm/llmtest"
+	"tercet/internal/route"
+	"tercet/internal/studio/studiotest"
+	"tercet/internal/suggest"
+	"tercet/web/webtest"
+)
+
+func labellingStudy(t *testing.T) *studiotest.Study {
+	s := studiotest.New(t, "iam", 3)
+	s.Lead = s.Join("second lead", corpus.Lead) // the first account is an administrator
+	s.Must(s.Suggest.Configure(t.Context(), s.Lead, suggest.Settings{Encoder: suggest.NGrams}))
+	return s
+}
+
+func TestLeadLabelsWithAnLLMInTheBrowser(t *testing.T) {
+	s := labellingStudy(t)
+	s.AddLesson("lesson", 20)
+	s.AddTurns("named", corpus.Turn{Speaker: "Ms Okafor", Role: corpus.RoleTeacher, Text: "Your turn, Priya. Draw it in Desmos."})
+	server := llmtest.New(t, llmtest.FirstAllowed)
+	e := server.Endpoint()
+	e.Model = "large:cloud" // which counts as remote
+	s.Must(s.Suggest.Connect(t.Context(), corpus.Operator(s.Lead.Project), e))
+
+	tab := webtest.Serve(t, s).Tab(s.Lead).Go(webtest.Project + "/labelling").See("asks it about 21 items")
+	tab.Press("review the names").See("Priya").Press("Desmos").Press("I have reviewed the names").See("The names are reviewed")
+	tab.Go(webtest.Project + "/labelling/llm").Press("Try on five items").See("What comes after 4 in lesson?")
+	tab.Press("Go on to labelling").See("asks it about").Press("Label 21 items").See("It has answered for every item").See("Next: send to coders")
+
+	if sent := fmt.Sprint(server.Calls()); strings.Contains(sent, "Priya") || !strings.Contains(sent, "Desmos") {
+		t.Errorf("sent %s", sent)
+	}
+	if card := s.Next(s.Coders[0]); card != nil {
+		t.Error("labelling from the page sent items to the coders")
+	}
+}
+
+func TestKeyIsOnNoPageAndOnlyAnAdministratorSetsTheAddress(t *testing.T) {
+	const key = "sk-not-to-be-seen"
+	s := labellingStudy(t)
+	s.AddLesson("lesson", 6)
+	server := llmtest.New(t, func(llmtest.Call) llmtest.Reply { return llmtest.Failure(401, "Incorrect API key: "+key) })
+	lead, e := webtest.Serve(t, s).Client(s.Lead), server.Endpoint()
+	lead.Get(webtest.Project+"/labelling").Want(http.StatusOK, "alone labels", "Connect an LLM")
+	connect := func() webtest.Reply {
+		return lead.Post(webtest.Project+"/labelling/llm", "url", e.URL, "model", "small", "key", key)
+	}
+	connect().Want(http.StatusForbidden, "administrator").Lacks(key)
+	s.Must(s.Suggest.Connect(t.Context(), corpus.Operator(s.Lead.Project), llm.Endpoint{URL: e.URL, Model: "small"}))
+	connect().Want(http.StatusOK, "A key is stored").Lacks(key)
+	lead.Post(webtest.Project+"/labelling/llm/try").Want(http.StatusOK, "refused the API key").Lacks(key)
+	s.Must(s.Suggest.Start(t.Context(), s.Lead, suggest.Options{}))
+	for job, err := s.Jobs.Latest(t.Context(), s.Lead.Project.ID, suggest.LabelJob); job.Active(); job, err = s.Jobs.Latest(t.Context(), s.Lead.Project.ID, suggest.LabelJob) {
+		s.Must(err)
+		time.Sleep(10 * time.Millisecond)
+	}
+	lead.Get(webtest.Project+"/labelling").Want(http.StatusOK, "refused the API key", "Resume").Lacks(key)
+	lead.Get(webtest.Project+"/log").Want(http.StatusOK, "set the LLM").Lacks(key)
+}
+
+func TestTrialLeavesOutTheAuditAndCountsAsSeen(t *testing.T) {
+	s := labellingStudy(t)
+	items := s.AddLesson("lesson", 30)
+	s.Send(route.Shares{Audit: 0.5, AuditMax: 400}, route.AllThree)
+	server := llmtest.New(t, llmtest.FirstAllowed)
+	s.Must(s.Suggest.Connect(t.Context(), corpus.Operator(s.Lead.Project), server.Endpoint()))
+	webtest.Serve(t, s).Client(s.Lead).Post(webtest.Project+"/labelling/llm/try").Want(http.StatusOK, "Line 5")
+
+	q, tried := s.DB.Read(t.Context()), 0
+	for _, item := range items {
+		if !slices.ContainsFunc(server.Calls()[0].Targets, func(target llmtest.Target) bool { return target.Text == item.Text }) {
+			continue
+		}
+		tried++
+		audit, err := q.InAudit(item.ID)
+		s.Must(err)
+		seen, err := q.Seen(s.Lead.Project.ID, s.Lead.ID, item.ID)
+		if s.Must(err); audit || seen != corpus.SeenSuggestion {
+			t.Errorf("%s: in the audit %v, seen %v", item.Key, audit, seen)
+		}
+	}
+	if tried != 5 {
+		t.Errorf("tried %d items", tried)
+	}
+}
+
+func TestKnowledgePageAddsFindsAndPromotes(t *testing.T) {
+	s := labellingStudy(t)
+	items := s.AddLesson("lesson", 2)
+	s.Script(items)
+	s.Send(route.Shares{Review: 1}, route.AllThree)
+	for _, coder := range s.Coders {
+		s.Work(coder, func(corpus.Item) corpus.CodeID { return s.Code("Share") })
+	}
+	lead, page := webtest.Serve(t, s).Client(s.Lead), webtest.Project+"/knowledge"
+	lead.Post(page+"/add", "code", fmt.Sprint(s.Code("Explore")), "text", "<b>Is a zorb round?</b>").Want(http.StatusOK, "&lt;b&gt;Is a zorb")
+	lead.Get(page+"?q=ZORB&code="+fmt.Sprint(s.Code("Share"))).Want(http.StatusOK, "No example matches")
+	lead.Get(webtest.Project+"/case?item=lesson:2").Want(http.StatusOK, "Add this verdict to the knowledge base")
+	lead.Post(page+"/promote", "item", "lesson:2").Want(http.StatusOK)
+	lead.Get(page+"?q=in+lesson").Want(http.StatusOK, items[1].Text, "a verdict").Lacks("zorb")
+}
