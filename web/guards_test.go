@@ -27,6 +27,7 @@ var open = map[string]web.Guard{
 
 	"GET ~": web.Members, "GET ~/events": web.Members, "GET ~/codes.css": web.Members,
 	"GET ~/rounds": web.Members, "GET ~/rounds/{round}": web.Members, "GET ~/case": web.Members, "POST ~/case/remark": web.Members,
+	"GET ~/recordings/{group}": web.Members,
 
 	"GET /codebook-template.csv": web.SignedIn,
 	"GET ~/codebook":             web.Members, "GET ~/codebook/history": web.Members, "GET ~/codebook/download": web.Members,

@@ -68,6 +68,7 @@ func (s *Server) addRoutes() {
 	s.labellingRoutes()
 	s.knowledgeRoutes()
 	s.nameRoutes()
+	s.importRoutes()
 	s.queueRoutes()
 	s.roundRoutes()
 	s.disputeRoutes()

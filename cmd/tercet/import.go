@@ -85,10 +85,10 @@ func (f *fileFlags) run(e *env, o importer.Options) error {
 	if err != nil {
 		return err
 	}
+	for _, line := range result.Remarks() {
+		say("%s", line)
+	}
 	for _, file := range result.Files {
-		for _, line := range file.Remarks() {
-			say("%s: %s", file.Name, line)
-		}
 		if f.Update {
 			for _, d := range file.Differences {
 				say("%s: %s %q → %q", file.Name, d.Key, d.Old, d.New)

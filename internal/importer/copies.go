@@ -135,7 +135,9 @@ func (in *intake) clash(rec *ingest.Record, old *store.FileItem) error {
 	if old.Group != rec.Group || in.renamed != "" && in.renamed != in.part.reading.Group {
 		in.clashes++
 	}
-	if in.out.conflict != "" {
+	// Of two files that come together, neither is the corrected copy of the other.
+	sibling := old.File != 0 && slices.Contains(in.files, old.File)
+	if in.out.Conflict != "" && !sibling {
 		return nil
 	}
 	where := "the item with that id"
@@ -143,8 +145,11 @@ func (in *intake) clash(rec *ingest.Record, old *store.FileItem) error {
 	if name != "" {
 		where = fmt.Sprintf("row %d of %s", old.Row, name)
 	}
-	in.out.conflict = fmt.Sprintf("the id %q is in use with other content: row %d has %q, but %s has %q",
+	in.out.Conflict = fmt.Sprintf("the id %q is in use with other content: row %d has %q, but %s has %q",
 		old.Key, rec.Row, clip(spoken(rec.Turn)), where, clip(spoken(old.Filed)))
+	if sibling && err == nil {
+		return corpus.Errorf(corpus.Conflict, "%s: %s; give each lesson its own name, and each row its own id or none", in.part.Name, in.out.Conflict)
+	}
 	return err
 }
 
@@ -153,7 +158,7 @@ func (in *intake) reconcile() error {
 	// Two lessons may both number their rows from 1. Accepting differences must never write one over the other.
 	if in.clashes*2 > len(in.matched) {
 		return corpus.Errorf(corpus.Conflict, "%s: %w", in.part.Name, &ingest.Question{Topic: ingest.TopicID,
-			Text: in.out.conflict + ". Give each row its own id, or import the file with no id column"})
+			Text: in.out.Conflict + ". Give each row its own id, or import the file with no id column"})
 	}
 	keyed := len(in.matched) > 0 && in.part.reading.Columns.ID != "" && in.part.reading.Columns.Text != in.part.reading.Columns.ID
 	var missing []store.FileItem
@@ -219,7 +224,7 @@ func (in *intake) realign(g *group, olds []store.FileItem) error {
 		case l.old < 0:
 			if len(olds) > 0 {
 				in.out.differ(Difference{Row: s.rec.Row, New: after[i]})
-				in.out.conflict = cmp.Or(in.out.conflict, fmt.Sprintf("row %d, %q, is new and shifts the ids after it", s.rec.Row, clip(after[i])))
+				in.out.Conflict = cmp.Or(in.out.Conflict, fmt.Sprintf("row %d, %q, is new and shifts the ids after it", s.rec.Row, clip(after[i])))
 			}
 		case l.moved:
 			s.moved, in.matched[olds[l.old].ID] = &olds[l.old], true

@@ -35,6 +35,7 @@ type Service struct {
 // New makes the service, and registers its jobs.
 func New(db *store.DB, runner *jobs.Runner) *Service {
 	s := &Service{db: db}
+	runner.Handle(Job, s.importDraft)
 	runner.Handle(tidyJob, func(ctx context.Context, run *jobs.Run) error {
 		return s.alone(ctx, run.Project.ID, func() error { return nil })
 	})
@@ -55,6 +56,8 @@ type Options struct {
 	Mapping ingest.Mapping
 	// Mappings are by the place of a file among all those read; a zip or a workbook may give several.
 	Mappings map[int]ingest.Mapping
+	// LeftOut lists, by the same places, the files that are not to be imported.
+	LeftOut []int
 	// Text and Labels name those columns, in place of the guess.
 	Text, Labels string
 	// NoIDs numbers the rows, even where a column looks like ids.
@@ -81,6 +84,7 @@ func (s *Service) Import(ctx context.Context, who corpus.Member, files []File, o
 		if err != nil {
 			return err
 		}
+		p.parts = slices.DeleteFunc(p.parts, func(part *Part) bool { return part.LeftOut })
 		for _, part := range p.parts {
 			if part.err != nil {
 				return part.err
@@ -136,16 +140,20 @@ func (s *Service) tidy(ctx context.Context, project corpus.ProjectID) error {
 	return err
 }
 
+func title(names []string) string {
+	if len(names) > 3 {
+		return strings.Join(names[:2], ", ") + " and " + count(len(names)-2, "more file")
+	}
+	return strings.Join(names, ", ")
+}
+
 func (s *Service) carryOut(ctx context.Context, p *plan, progress Progress) (*Result, error) {
 	var names []string
 	var total int64
 	for _, part := range p.parts {
 		names, total = append(names, part.Name), total+int64(part.Items)
 	}
-	title := strings.Join(names[:min(len(names), 3)], ", ")
-	if len(names) > 3 {
-		title += " and " + count(len(names)-3, "more file")
-	}
+	title := title(names)
 	r := &run{plan: p, ctx: ctx, db: s.db, read: func(n int64) { progress("Importing", n, total) }}
 	err := s.db.Write(ctx, func(tx *store.Tx) (err error) {
 		r.id, err = tx.BeginImport(p.who.Project.ID, title)
@@ -162,7 +170,7 @@ func (s *Service) carryOut(ctx context.Context, p *plan, progress Progress) (*Re
 		if err := part.refusal(p.options); err != nil {
 			return nil, err
 		}
-		result.add(part.Outcome)
+		result.Add(part.Outcome)
 	}
 	if result.Counts == (Counts{Known: result.Known}) {
 		return result, nil

@@ -182,7 +182,7 @@ func (in *intake) revises(rec *ingest.Record, old *store.FileItem, a answer, was
 		if is, asked := now[question]; !asked || is != code {
 			d := Difference{Key: old.Key, Row: rec.Row, Old: a.Coder + ": " + in.spell(was), New: a.Coder + ": " + in.spell(now)}
 			in.out.differ(d)
-			in.out.conflict = cmp.Or(in.out.conflict, fmt.Sprintf("row %d has the answer %q, but the item %q has %q", d.Row, d.New, d.Key, d.Old))
+			in.out.Conflict = cmp.Or(in.out.Conflict, fmt.Sprintf("row %d has the answer %q, but the item %q has %q", d.Row, d.New, d.Key, d.Old))
 			break
 		}
 	}

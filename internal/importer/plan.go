@@ -28,6 +28,7 @@ type Part struct {
 	Outcome Outcome `json:"outcome"`
 	// Problem says why it cannot be imported as it is.
 	Problem string `json:"problem,omitempty"`
+	LeftOut bool   `json:"left_out,omitempty"`
 
 	file *ingest.File
 	// reading is the Mapping with the import's spellings, and with no label for those that remain unknown.
@@ -65,6 +66,9 @@ func (s *Service) plan(ctx context.Context, who corpus.Member, files []File, o O
 			return nil, err
 		}
 	}
+	for i, part := range p.parts {
+		part.LeftOut = slices.Contains(o.LeftOut, i)
+	}
 	if err := p.extendCodebook(); err != nil {
 		return nil, err
 	}
@@ -90,15 +94,14 @@ func (p *plan) guess(part *Part) error {
 	if !own {
 		m = o.Mapping
 	}
-	m.Purpose = cmp.Or(m.Purpose, o.Purpose)
+	if m.Purpose = cmp.Or(m.Purpose, o.Purpose); o.Source != "" && m.Columns != nil && len(m.Columns.Labels) > 0 {
+		m.Purpose = ingest.PurposeItems
+	}
 	v, err := part.file.Glance(p.book, &m)
 	if err != nil {
 		return err
 	}
 	part.Preview = *v
-	if m.Columns != nil {
-		return nil
-	}
 	c := part.Mapping.Columns
 	if o.NoIDs {
 		c.ID, c.Parent = "", ""
@@ -111,7 +114,7 @@ func (p *plan) guess(part *Part) error {
 		c.Text = c.ID
 	}
 	c.Text = cmp.Or(part.column(o.Text), c.Text)
-	if o.Source != "" {
+	if o.Source != "" && m.Columns == nil {
 		part.chooseSource(o)
 	}
 	return nil
@@ -164,7 +167,7 @@ func (p *plan) spellings() []ingest.Spelling { return slices.Clip(p.options.Spel
 func (p *plan) extendCodebook() error {
 	var again []*Part
 	for _, part := range p.parts {
-		if len(part.Proposed) == 0 || p.options.Source != "" {
+		if len(part.Proposed) == 0 || part.LeftOut || p.options.Source != "" {
 			continue
 		}
 		isGrid := slices.ContainsFunc(part.Mapping.Columns.Coders, func(c ingest.CoderColumn) bool { return c.Code != "" })

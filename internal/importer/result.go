@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"tercet/internal/corpus"
 	"tercet/internal/ingest"
 	"tercet/internal/store"
@@ -44,9 +47,8 @@ type Outcome struct {
 	// Differences are the first of Differing ways in which a corrected copy differs.
 	Differences []Difference `json:"differences,omitempty"`
 	Differing   int          `json:"differing,omitempty"`
-
-	// conflict tells of the first difference that cannot be passed over.
-	conflict string
+	// Conflict tells of the first of them that cannot be passed over.
+	Conflict string `json:"conflict,omitempty"`
 }
 
 func (o *Outcome) differ(d Difference) {
@@ -61,11 +63,11 @@ func (o *Outcome) skip(reason string, row int) { o.Skipped = ingest.Remarked(o.S
 
 // refusal is the error for a corrected copy that has not been accepted.
 func (part *Part) refusal(o Options) error {
-	if o.Update || part.Outcome.conflict == "" {
+	if o.Update || part.Outcome.Conflict == "" {
 		return nil
 	}
 	return corpus.Errorf(corpus.Conflict, "%s: %w", part.Name, &ingest.Question{Topic: TopicDifferences,
-		Text: fmt.Sprintf("%s. The file has %s from what was imported before", part.Outcome.conflict, count(part.Outcome.Differing, "difference"))})
+		Text: fmt.Sprintf("%s. The file has %s from what was imported before", part.Outcome.Conflict, count(part.Outcome.Differing, "difference"))})
 }
 
 // Result is what an import did.
@@ -79,7 +81,8 @@ type Result struct {
 	Dimensions []string `json:"dimensions,omitempty"`
 }
 
-func (r *Result) add(o Outcome) {
+// Add counts one more file in.
+func (r *Result) Add(o Outcome) {
 	r.Files = append(r.Files, o)
 	r.Counts = Counts{r.Items + o.Items, r.Examples + o.Examples, r.Judgments + o.Judgments, r.Declined + o.Declined,
 		r.Labels + o.Labels, r.Corrected + o.Corrected, r.Dropped + o.Dropped, r.Known + o.Known}
@@ -121,6 +124,17 @@ func (r *Result) Summary() string {
 	return text
 }
 
+// Remarks gives every file's remarks, each after the file's name.
+func (r *Result) Remarks() []string {
+	var lines []string
+	for _, file := range r.Files {
+		for _, line := range file.Remarks() {
+			lines = append(lines, file.Name+": "+line)
+		}
+	}
+	return lines
+}
+
 // Remarks says, a line to a reason, what was left out of the file.
 func (o Outcome) Remarks() []string {
 	var lines []string
@@ -154,8 +168,10 @@ func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return english.Sprintf("%d %s", n, noun)
 }
+
+var english = message.NewPrinter(language.English)
 
 func clip(text string) string {
 	if short := fmt.Sprintf("%.300s", text); len(short) < len(text) {

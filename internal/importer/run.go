@@ -25,6 +25,7 @@ type run struct {
 
 	rows       int64
 	changes    int
+	files      []store.FileID // of the parts so far
 	coders     map[string]corpus.UserID
 	coderNames []string
 	sets       *exampleSets
@@ -77,7 +78,10 @@ func (r *run) take(part *Part) (err error) {
 	if part.reading.Purpose == ingest.PurposeExamples {
 		return in.examples()
 	}
-	defer func() { err = errors.Join(err, in.wait()) }()
+	defer func() {
+		err = errors.Join(err, in.wait())
+		r.files = append(r.files, in.file)
+	}()
 	var rows []ingest.Record
 	err = in.readAll(func(rec ingest.Record) error {
 		if rows = append(rows, rec); len(rows) < batchSize {

@@ -55,7 +55,7 @@ func (s *Service) Undo(ctx context.Context, who corpus.Member, id store.ImportID
 		if err != nil {
 			return err
 		}
-		return s.remove(ctx, project, id)
+		return errors.Join(s.remove(ctx, project, id), s.sweepRecordings(ctx, project))
 	})
 }
 

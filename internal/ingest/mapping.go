@@ -52,6 +52,25 @@ type Mapping struct {
 	Spellings []Spelling `json:"spellings,omitempty"`
 }
 
+// SetRole overrules the role of one of a group's speakers.
+func (m *Mapping) SetRole(group, speaker string, role corpus.Role) {
+	if m.Roles == nil {
+		m.Roles = map[string]map[string]corpus.Role{}
+	}
+	if m.Roles[group] == nil {
+		m.Roles[group] = map[string]corpus.Role{}
+	}
+	m.Roles[group][speaker] = role
+}
+
+// Rename gives the default group, now called from, another name. The roles set for it go along.
+func (m *Mapping) Rename(from, to string) {
+	m.Group = tidy(to)
+	for speaker, role := range m.Roles[from] {
+		m.SetRole(m.Group, speaker, role)
+	}
+}
+
 // Columns says which column holds what, by header; "" is none. Columns that are not named here are kept
 // with each item.
 type Columns struct {

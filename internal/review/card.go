@@ -20,6 +20,8 @@ type Passage struct {
 	Dialogue bool
 	// Columns are the imported columns that the lead lets coders see, as name and value.
 	Columns [][2]string
+	// Recorded means that the group has a recording.
+	Recorded bool
 }
 
 // Card is what a coder sees of one item.
@@ -120,6 +122,9 @@ func readPassage(q *store.Queries, project corpus.ProjectID, item corpus.Item) (
 	}
 	group, err := q.Group(item.GroupID)
 	if err != nil {
+		return p, err
+	}
+	if p.Recorded, err = q.HasRecording(group.ID); err != nil {
 		return p, err
 	}
 	if p.Dialogue = group.Dialogue; p.Dialogue {

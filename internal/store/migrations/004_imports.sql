@@ -41,3 +41,4 @@ CREATE TABLE recordings (
     name       TEXT NOT NULL,
     media_type TEXT NOT NULL
 ) STRICT;
+CREATE INDEX items_with_times ON items (group_id) WHERE start_ns > 0 OR end_ns > 0;

@@ -1,0 +1,113 @@
+package importer_test
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tercet/internal/corpus"
+	"tercet/internal/importer"
+	"tercet/internal/ingest"
+	"tercet/internal/route"
+	"tercet/internal/testenv"
+)
+
+func TestUnknownSpellingsHoldBackOnlyTheirJudgments(t *testing.T) {
+	s := newStudy(t, "iam", 0)
+	empty := s.state()
+	f := s.file("a.csv", "text,coder 1,coder 2", "Why?,Share,Share", "So both hold.,Bargain,Explore")
+	first := s.take(guess, counts{Items: 2, Judgments: 3}, f)
+	equal(t, first.Remarks(), []string{`a.csv: Held back 1 judgment (first at row 3): "Bargain" is not a code of the codebook`})
+	before := s.state()
+	second := s.take(importer.Options{Spellings: []ingest.Spelling{{Text: "Bargain", Code: "Integrate"}}}, counts{Judgments: 1, Known: 2}, f)
+	equal(t, s.column(`SELECT state FROM tasks ORDER BY id`), []string{"settled", "disputed"})
+
+	refused(t, s.undo(first), "later import")
+	s.Must(s.undo(second))
+	equal(t, s.state(), before)
+	s.Must(s.undo(first))
+	equal(t, s.state(), empty)
+}
+
+func TestAFileForEachCoderAndOutsidersTakeNoName(t *testing.T) {
+	s := newStudy(t, "iam", 1)
+	judgments := importer.Options{Purpose: ingest.PurposeJudgments}
+	files := []importer.File{s.file("week1_Coder1.csv", "text,label", "Why?,Share"), s.file("week1_ana.csv", "text,label", "Why?,Explore")}
+	s.take(judgments, counts{Items: 1, Judgments: 2, Known: 1}, files...)
+	team, err := s.DB.Read(t.Context()).Team(s.Lead.Project.ID)
+	s.Must(err)
+	equal(t, team, []corpus.UserID{s.Coders[0].ID})
+	coders := s.column(`SELECT coder_id FROM judgments ORDER BY id`)
+	equal(t, coders[0], fmt.Sprint(s.Coders[0].ID))
+	if ana := s.Join("ana", corpus.Coder); fmt.Sprint(ana.ID) == coders[1] {
+		t.Fatal("a new account took over the outside coder")
+	}
+	s.take(judgments, counts{Known: 2}, files...)
+}
+
+func TestAChangedAnswerNeedsConsentAndCanBeUndone(t *testing.T) {
+	s := newStudy(t, "iam", 0)
+	s.take(guess, counts{Items: 1, Judgments: 2}, s.file("a.csv", "id,text,coder 1,coder 2", "x,Why?,Share,Explore"))
+	before, changed := s.state(), s.file("b.csv", "id,coder 1,coder 2", "x,Share,Share", "y,Share,Share")
+	_, err := s.try(guess, changed)
+	refused(t, err, "coder 2: Share", "coder 2: Explore")
+	r := s.take(update, counts{Judgments: 1, Known: 1}, changed)
+	equal(t, r.Remarks(), []string{"b.csv: Skipped 1 (row 3): the project has no item with this id"})
+	equal(t, s.column(`SELECT source FROM verdicts`), []string{"unanimous"})
+	s.Must(s.undo(r))
+	equal(t, s.state(), before)
+}
+
+func TestJudgmentsNeverEnterTheAudit(t *testing.T) {
+	s := newStudy(t, "iam", 3)
+	s.take(guess, counts{Items: 1}, s.file("a.csv", "text", "Why?"))
+	s.Send(route.Shares{Audit: 1, AuditMax: 400}, route.AllThree)
+	r := s.take(guess, counts{Known: 1}, s.file("a.csv", "text,coder 1,coder 2", "Why?,Share,Share"))
+	equal(t, strings.Contains(r.Remarks()[0], "in the audit"), true)
+	equal(t, s.column(`SELECT id FROM judgments`), nil)
+}
+
+func TestMachineLabelsBecomeOpinionsAndNothingElse(t *testing.T) {
+	s := newStudy(t, "iam", 0)
+	source := importer.Options{Source: "Qwen"}
+	s.take(source, counts{Items: 1, Labels: 1}, s.file("a.csv", "id,text,label,qwen,rationale", "x,Why?,NonKC,Share,It asks"))
+	equal(t, s.column(`SELECT source || rationale FROM opinions UNION ALL SELECT reference || ifnull(columns, '') FROM items`), []string{"QwenIt asks", ""})
+	before, f := s.state(), s.file("b.csv", "id,code,confidence", "x,Explore,80%")
+	r := s.take(source, counts{Labels: 1, Known: 1}, f)
+	equal(t, s.column(`SELECT candidates FROM opinions`), []string{fmt.Sprintf(`[{"code":%d,"confidence":0.8}]`, s.Code("Explore"))})
+	s.take(source, counts{Known: 1}, f)
+	s.Must(s.undo(r))
+	equal(t, s.state(), before)
+	_, err := s.try(source, s.file("c.csv", "id,code", "x,Ponder"))
+	refused(t, err, "Ponder")
+}
+
+// The figures are those that the SIGHT authors published.
+func TestSIGHTGivesThePublishedKappas(t *testing.T) {
+	s := newStudy(t, "iam", 0)
+	s.take(guess, counts{Items: 289, Judgments: 578}, importer.File{Name: "sight.csv", Path: filepath.Join(testenv.Shared(t), "samples", "sight_comments.csv")})
+	q := s.DB.Read(t.Context())
+	p, err := q.Project(s.Lead.Project.ID)
+	s.Must(err)
+	rounds, err := q.Rounds(p.ID)
+	s.Must(err)
+	dim := p.Codebook.Dimensions[1]
+	equal(t, dim.TickAll && p.Codebook.Version == 2, true)
+	for name, want := range map[string][2]float64{"general": {289, 0.753817}, "confusion": {286, 0.910020}, "pedagogy": {286, 0.787067}} {
+		patterns, err := q.Patterns(rounds[0].ID, corpus.QuestionID(dim.Named(name).ID))
+		s.Must(err)
+		var n, same, a, b float64
+		for _, c := range patterns {
+			if len(c.Pattern) == 2 {
+				k, x, y := float64(c.N), float64(min(c.Pattern[0][1], 1)), float64(min(c.Pattern[1][1], 1))
+				n, same, a, b = n+k, same+k*(1-math.Abs(x-y)), a+k*x, b+k*y
+			}
+		}
+		chance := (a*b + (n-a)*(n-b)) / (n * n)
+		if kappa := (same/n - chance) / (1 - chance); n != want[0] || math.Abs(kappa-want[1]) > 1e-6 {
+			t.Errorf("%s: κ %f of %v items, want %v", name, kappa, n, want)
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/importer"
+	"tercet/internal/ingest"
+	"tercet/templates"
+)
+
+func (s *Server) showPreview(c *call) error {
+	d, err := s.Importer.Draft(c.who.Project.ID, c.param("draft"))
+	if err != nil {
+		return err
+	}
+	return c.render(templates.ImportPreview(c.page(), d))
+}
+
+func (s *Server) discardDraft(c *call) error {
+	d, err := s.Importer.Draft(c.who.Project.ID, c.param("draft"))
+	if err == nil {
+		err = s.Importer.Discard(c.ctx, c.who.Project.ID, d)
+	}
+	if err != nil {
+		return err
+	}
+	return c.done(c.url("/import"), "The upload was discarded.")
+}
+
+// changePreview takes the preview's form, and imports the draft if the lead asks for that and nothing is open.
+func (s *Server) changePreview(c *call) error {
+	d, err := s.Importer.Draft(c.who.Project.ID, c.param("draft"))
+	if err != nil {
+		return err
+	}
+	if id[int](c, "revision") != d.Revision {
+		return corpus.Errorf(corpus.Conflict, "this preview was changed in another window; reload the page")
+	}
+	f := previewForm{call: c, d: d}
+	f.read()
+	if f.changed || c.field("import") == "" {
+		if err := s.Importer.Revise(c.ctx, c.who, d); err != nil {
+			return err
+		}
+		// The lead sees what a new choice of columns gives, before it is imported.
+		if c.field("import") == "" || f.reread || d.Blocker() != "" {
+			return c.done(c.url("/import/preview/"+d.ID), "The preview now shows your changes. Nothing has been imported yet.")
+		}
+	}
+	if err := s.Importer.Start(c.ctx, c.who, d); err != nil {
+		return err
+	}
+	return c.redirect(c.url("/import", "started", 1))
+}
+
+// previewForm puts what the lead has changed into a draft's options. What they have left alone stays a guess.
+type previewForm struct {
+	*call
+	d *importer.Draft
+	// reread means that a change gives other items than the preview showed.
+	changed, reread bool
+}
+
+// edited gives a field's value if the form has it and it differs from what was shown.
+func (f *previewForm) edited(name, shown string) (string, bool) {
+	value := f.r.PostForm.Get(name)
+	differs := f.r.PostForm.Has(name) && value != shown
+	f.changed = f.changed || differs
+	return value, differs
+}
+
+func (f *previewForm) ticked(name string, shown bool) bool {
+	ticked := f.r.PostForm.Has(name)
+	f.changed = f.changed || ticked != shown
+	return ticked
+}
+
+func (f *previewForm) read() {
+	o := &f.d.Options
+	o.Update, o.AddDimensions = f.ticked("update", o.Update), f.ticked("dimensions", o.AddDimensions)
+	spellings := templates.Spellings(f.d)
+	o.Spellings = nil
+	for i, s := range spellings {
+		choice, edited := f.edited(fmt.Sprint("spelling.", i), s.Choice)
+		if !edited {
+			choice = s.Choice
+		}
+		if choice != "" {
+			o.Spellings = append(o.Spellings, ingest.Spelling{Text: s.Text, Role: s.Role, Code: templates.CodeChosen(choice)})
+		}
+	}
+	if o.Mappings == nil {
+		o.Mappings = map[int]ingest.Mapping{}
+	}
+	o.LeftOut = nil
+	for i, part := range f.d.Parts {
+		if f.ticked(templates.PartField(i, "out"), part.LeftOut) {
+			o.LeftOut = append(o.LeftOut, i)
+		}
+		if part.Mapping.Columns != nil {
+			f.readPart(i, part)
+		}
+	}
+}
+
+func (f *previewForm) readPart(i int, part *importer.Part) {
+	mappings, shown := f.d.Options.Mappings, part.Mapping
+	field := func(name string) string { return templates.PartField(i, name) }
+	m := mappings[i]
+	for g, group := range part.Groups {
+		for s, speaker := range group.Speakers {
+			if role, edited := f.edited(templates.RoleField(i, g, s), string(speaker.Role)); edited {
+				m.SetRole(group.Name, speaker.Name, corpus.Role(role))
+			}
+		}
+	}
+	if group, edited := f.edited(field("group"), shown.Group); edited {
+		m.Rename(shown.Group, group)
+		m.Coder = shown.Coder
+	}
+	if coder, edited := f.edited(field("coder"), shown.Coder); edited {
+		m.Coder, m.Group = coder, cmp.Or(m.Group, shown.Group)
+	}
+	mappings[i] = m
+
+	uses := make([]importer.Use, len(part.Columns))
+	for j, column := range part.Columns {
+		uses[j] = cmp.Or(importer.Use(f.r.PostForm.Get(field(fmt.Sprint("column.", j)))), part.UseOf(column))
+	}
+	columns := part.WithUses(uses)
+	if kind, edited := f.edited(field("kind"), templates.KindOfTalk(shown.Columns)); edited {
+		columns = new(*cmp.Or(columns, shown.Columns))
+		columns.Comments = kind == templates.KindComments
+	}
+	sheet, newSheet := f.edited(field("sheet"), shown.Sheet)
+	unit, newUnit := f.edited(field("unit"), string(shown.Unit))
+	purpose, newPurpose := f.edited(field("purpose"), string(shown.Purpose))
+	if columns == nil && !newSheet && !newUnit && !newPurpose {
+		return
+	}
+	f.changed, f.reread = true, true
+	for j, other := range f.d.Parts {
+		if j != i && (!f.r.PostForm.Has(field("all")) || !slices.Equal(other.Columns, part.Columns)) {
+			continue
+		}
+		m := mappings[j]
+		m.Columns = cmp.Or(columns, m.Columns)
+		if newUnit {
+			m.Unit = ingest.Unit(unit)
+		}
+		if newPurpose {
+			m.Purpose = ingest.Purpose(purpose)
+		}
+		if newPurpose || m.Columns != nil && (m.Columns.Comments || m.Columns.Parent != "") {
+			m.Unit = ingest.UnitFile // the only one that every file can have
+		}
+		if newSheet && slices.Contains(other.Sheets, sheet) {
+			m.Sheet, m.Columns = sheet, nil
+		}
+		mappings[j] = m
+	}
+}

@@ -1,0 +1,123 @@
+package web_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"mime/multipart"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"tercet/internal/corpus"
+	"tercet/internal/importer"
+	"tercet/internal/route"
+	"tercet/internal/studio/studiotest"
+	"tercet/internal/testenv"
+	"tercet/web/webtest"
+)
+
+// sendFiles posts one field, then files given as names and contents by turns.
+func sendFiles(s *studiotest.Study, c *webtest.Client, path, field, value string, files ...string) webtest.Reply {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	s.Must(form.WriteField(field, value))
+	for i := 0; i < len(files); i += 2 {
+		w, err := form.CreateFormFile("files", files[i])
+		s.Must(err)
+		_, err = w.Write([]byte(files[i+1]))
+		s.Must(err)
+	}
+	s.Must(form.Close())
+	return c.Do("POST", path, form.FormDataContentType(), &body)
+}
+
+func previewPath(r webtest.Reply) string {
+	return regexp.MustCompile(`/p/study/import/preview/\w+`).FindString(r.Body)
+}
+
+func TestThePreviewAsksOnceForAllFiles(t *testing.T) {
+	s := studiotest.New(t, "talkmoves", 0)
+	lead := webtest.Serve(t, s).Client(s.Lead)
+	path := previewPath(sendFiles(s, lead, "/p/study/import", "purpose", "items",
+		"a.csv", "speaker,x,y\nT,Who has an idea about this?,¿Quién tiene una idea de esto?\nBo,We could add them all up.,Podemos sumar todos ellos.\n",
+		"b.csv", "speaker,x,y\nT,Tell me why that is so.,Dime por qué es así.\n", "empty.csv", "",
+	).Want(200, "which column is the text?", "empty.csv: the file is empty"))
+	lead.Post(path, "revision", "1", "import", "1").Want(422, "hich column is the text?")
+	lead.Post(path, "revision", "1", "file.0.column.2", "Text", "file.0.all", "on", "file.2.out", "on").Want(200, "3 items", "Teacher: T").Lacks("which column")
+	lead.Post(path, "revision", "1", "import", "1").Want(409, "another window")
+	role := regexp.MustCompile(`name="([\w.]+)" aria-label="Role of Bo in a"`).FindStringSubmatch(lead.Get(path).Body)[1]
+	lead.Post(path, "revision", "2", role, "context", "file.2.out", "on", "import", "1").Want(200)
+	s.Finish()
+	lead.Get("/p/study/import?started=1").Want(200, "Imported 3 items", "Next: label by machine").Lacks("not imported yet")
+	if it, err := s.Projects.Item(t.Context(), s.Lead.Project.ID, "a:2"); err != nil || it.Role != corpus.RoleContext || it.Text != "Podemos sumar todos ellos." {
+		t.Fatal(it, err)
+	}
+	if left, err := filepath.Glob(filepath.Join(s.DB.Dir, "uploads", "*", "*")); err != nil || len(left) > 0 {
+		t.Fatal("uploads were left behind: ", left, err)
+	}
+}
+
+func TestThePreviewShowsDifferencesAndMapsSpellings(t *testing.T) {
+	s := studiotest.New(t, "iam", 0)
+	lead := webtest.Serve(t, s).Client(s.Lead)
+	const file = "text,coder 1,coder 2\nSo both of them hold.,Bargain,Share\n"
+	path := previewPath(sendFiles(s, lead, "/p/study/import", "purpose", "judgments", "a.csv", file).Want(200, "Labels that are not codes"))
+	lead.Post(path, "revision", "1", "spelling.0", "=Integrate", "import", "1").Want(200)
+	s.Finish()
+	path = previewPath(sendFiles(s, lead, "/p/study/import", "purpose", "judgments", "a.csv", strings.Replace(file, "both", "all", 1)).
+		Want(200, "So both of them hold.", "Accept the differences"))
+	lead.Post(path, "revision", "1", "import", "1").Want(422, "differs")
+	lead.Post(path, "revision", "1", "update", "on", "import", "1").Want(200)
+	s.Finish()
+	lead.Get("/p/study/import").Want(200, "1 item, 2 judgments", "1 correction")
+}
+
+// silence is a WAV file of five seconds.
+func silence(s *studiotest.Study) string {
+	const samples = 5 * 8000
+	head, err := binary.Append([]byte("WAVEfmt "), binary.LittleEndian, [5]uint32{16, 1<<16 | 1, 8000, 8000, 8<<16 | 1})
+	s.Must(err)
+	body := append(binary.LittleEndian.AppendUint32(append(head, "data"...), samples), bytes.Repeat([]byte{128}, samples)...)
+	return string(append(binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(len(body))), body...))
+}
+
+func TestOneKeyPlaysTheCurrentUtterance(t *testing.T) {
+	s := studiotest.New(t, "talkmoves", 1)
+	site, path := webtest.Serve(t, s), filepath.Join(t.TempDir(), "a.csv")
+	s.Must(os.WriteFile(path, []byte("speaker,text,start,end\nT,Why is that?,2,2.5\n"), 0o600))
+	r, err := s.Importer.Import(t.Context(), s.Lead, []importer.File{{Name: "a.csv", Path: path}}, importer.Options{}, nil)
+	s.Must(err)
+	lead := site.Client(s.Lead)
+	sendFiles(s, lead, "/p/study/recordings", "group", "1", "a.html", "<p>").Want(422, "cannot play")
+	sendFiles(s, lead, "/p/study/recordings", "group", "2", "a.wav", silence(s)).Want(404, "has times")
+	sendFiles(s, lead, "/p/study/recordings", "group", "1", "a.wav", silence(s)).Want(200, "a.wav")
+	s.Must(s.Importer.Undo(t.Context(), s.Lead, r.ID))
+	if left, err := filepath.Glob(filepath.Join(s.DB.Dir, "recordings", "*", "*")); err != nil || len(left) > 0 {
+		t.Fatal("the recording outlived its lesson: ", left, err)
+	}
+
+	_, err = s.Importer.Import(t.Context(), s.Lead, []importer.File{{Name: "a.csv", Path: path}}, importer.Options{}, nil)
+	s.Must(err)
+	sendFiles(s, lead, "/p/study/recordings", "group", "2", "a.wav", silence(s)).Want(200)
+	s.Send(route.Shares{Audit: 1, AuditMax: 400}, route.AllThree)
+	tab := site.Tab(s.Coders[0]).Go("/p/study/desk").See("Why is that?")
+	webtest.Eval[bool](tab, `window.times = [], ["playing", "pause"].every(type =>
+		!document.querySelector("audio").addEventListener(type, e => times.push(e.target.currentTime)))`)
+	times := webtest.Eval[[]float64](tab.Keys("p").Until(`times.length >= 2`), `times`)
+	if times[0] < 2 || times[1] < 2.5 || times[1] > 4.5 {
+		t.Fatal("the player started and stopped at ", times)
+	}
+}
+
+func TestTwelveWorkbooksNeedOneClick(t *testing.T) {
+	s := studiotest.New(t, "talkmoves", 0)
+	files, err := filepath.Glob(filepath.Join(testenv.Shared(t), "talkmoves", "workbooks", "*.xlsx"))
+	s.Must(err)
+	tab := webtest.Serve(t, s).Tab(s.Lead).Go("/p/study/import").Shot("import").Upload("#files", files...).Press("Upload and preview").
+		See(fmt.Sprintf("Preview of %d files", len(files))).Shot("import-preview")
+	webtest.Eval[bool](tab, `document.querySelector("button[name=import]").click() ?? true`)
+	tab.See("Imported 6,324 items").Shot("import-done")
+}
