@@ -29,6 +29,9 @@ var open = map[string]web.Guard{
 	"GET ~/rounds": web.Members, "GET ~/rounds/{round}": web.Members, "GET ~/case": web.Members, "POST ~/case/remark": web.Members,
 	"GET ~/recordings/{group}": web.Members,
 
+	"GET ~/ratings": web.Members, "GET ~/ratings/{evaluation}/rate": web.Members, "POST ~/ratings/{evaluation}/mark": web.Members,
+	"POST ~/ratings/{evaluation}/score": web.Members, "POST ~/ratings/{evaluation}/hand-in": web.Members,
+
 	"GET /codebook-template.csv": web.SignedIn,
 	"GET ~/codebook":             web.Members, "GET ~/codebook/history": web.Members, "GET ~/codebook/download": web.Members,
 

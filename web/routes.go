@@ -61,6 +61,7 @@ func (s *Server) addRoutes() {
 	s.accountRoutes()
 	s.projectRoutes()
 	s.codebookRoutes()
+	s.ratingRoutes()
 	s.teamRoutes()
 	s.deskRoutes()
 	s.apiRoutes()

@@ -22,6 +22,7 @@ const (
 	Codebook   Topic = "codebook"
 	Discussion Topic = "discussion"
 	Figures    Topic = "figures"  // figures that were computed in the background
+	Ratings    Topic = "ratings"  // expert evaluations
 	Anything   Topic = "anything" // another process wrote to the database
 )
 

@@ -21,6 +21,7 @@ import (
 	"tercet/internal/events"
 	"tercet/internal/ingest"
 	"tercet/internal/jobs"
+	"tercet/internal/project"
 	"tercet/internal/store"
 )
 
@@ -195,14 +196,16 @@ func (r *run) commit(tx *store.Tx, title string, result *Result) error {
 		return corpus.Errorf(corpus.Conflict, "the codebook was changed during the import, so nothing was imported; try again")
 	}
 	if len(r.added) > 0 {
-		book := *r.book
-		if err := tx.AddCodebook(p.ID, &book, r.who.Name, "Dimension from "+title); err != nil {
+		_, err := project.Revise(tx, r.who, 0, project.Edit{Note: "Dimension from " + title, Apply: func(d *project.Draft) error {
+			d.Dimensions = append(d.Dimensions, r.book.Dimensions[len(d.Dimensions):]...)
+			return nil
+		}})
+		if err != nil {
 			return err
 		}
 		for _, d := range r.added {
 			result.Dimensions = append(result.Dimensions, d.Name)
 		}
-		tx.Notify(p.ID, events.Codebook)
 	}
 	if r.changes > 0 {
 		if _, err := tx.AddJob(p.ID, tidyJob, nil); err != nil {

@@ -123,7 +123,7 @@ func (s *Service) Counts(ctx context.Context, who corpus.Member, by store.SplitK
 	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.Log(who, "downloaded the counts by %s", by) }); err != nil {
 		return nil, err
 	}
-	return writeCSV(table)
+	return WriteCSV(table)
 }
 
 // countCells counts one row's items. A code's rate is among the items that have a label in its dimension.

@@ -245,7 +245,8 @@ func (r Row) MarshalJSON() ([]byte, error) {
 
 func decimal(x float64) string { return strconv.FormatFloat(x, 'f', 6, 64) }
 
-func figureCells(f stats.Figure) []string {
+// FigureCells writes a figure as its value, low, high, n and the reason why it is undefined.
+func FigureCells(f stats.Figure) []string {
 	cells := []string{"undefined", "", "", strconv.Itoa(f.N), f.Undefined}
 	if f.Defined() {
 		cells[0] = decimal(f.Value)
@@ -282,7 +283,7 @@ func (p Panel) CSV() ([]byte, error) {
 	default:
 		table = [][]string{append([]string{"label"}, figureHeader(p.Measure)...)}
 		for _, r := range p.Rows {
-			table = append(table, append([]string{ingest.Guard(r.Label)}, figureCells(r.Figure)...))
+			table = append(table, append([]string{ingest.Guard(r.Label)}, FigureCells(r.Figure)...))
 		}
 		if p.Beside != "" {
 			for _, name := range figureHeader(p.Beside) {
@@ -292,15 +293,15 @@ func (p Panel) CSV() ([]byte, error) {
 				table[0] = append(table[0], name)
 			}
 			for i, r := range p.Rows {
-				table[i+1] = append(table[i+1], figureCells(r.Beside)...)
+				table[i+1] = append(table[i+1], FigureCells(r.Beside)...)
 			}
 		}
 	}
-	return writeCSV(table)
+	return WriteCSV(table)
 }
 
-// writeCSV starts with the byte order mark, without which Excel misreads κ and names in other scripts.
-func writeCSV(table [][]string) ([]byte, error) {
+// WriteCSV starts with the byte order mark, without which Excel misreads κ and names in other scripts.
+func WriteCSV(table [][]string) ([]byte, error) {
 	out := bytes.NewBufferString("\ufeff")
 	err := csv.NewWriter(out).WriteAll(table)
 	return out.Bytes(), err

@@ -2,6 +2,8 @@ package review
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 
 	"tercet/internal/corpus"
@@ -138,4 +140,49 @@ func (s *Service) Peek(ctx context.Context, who corpus.Member, key string) (*cor
 		return nil, corpus.Errorf(corpus.Forbidden, "no suggestion can be shown: the item has none, you have not answered it, or its calibration round is still going on")
 	}
 	return q.Suggestion(item.ID)
+}
+
+// Withheld picks, from some subjects, those whose labels must be kept from one or more of some expert raters.
+func Withheld(q *store.Queries, raters []corpus.Member, subjects []store.Subject) (map[store.Subject]bool, error) {
+	found, err := q.UnratableSubjects(subjects, slices.ContainsFunc(raters, func(m corpus.Member) bool { return m.Codes }))
+	withheld := make(map[store.Subject]bool, len(found))
+	for _, subject := range found {
+		withheld[subject] = true
+	}
+	return withheld, err
+}
+
+// LookToRate is the gate for expert rating. It gives the turns that end in each subject, none for one that is
+// withheld, and records what seen says that each one's label gives away.
+func (s *Service) LookToRate(ctx context.Context, who corpus.Member, seen map[store.Subject]corpus.Seen, before int) (map[store.Subject][]corpus.Turn, error) {
+	shown := map[store.Subject][]corpus.Turn{}
+	err := s.db.Write(ctx, func(tx *store.Tx) error {
+		withheld, err := Withheld(&tx.Queries, []corpus.Member{who}, slices.Collect(maps.Keys(seen)))
+		for subject, what := range seen {
+			switch {
+			case err != nil:
+				return err
+			case withheld[subject]:
+			case subject.Item == 0:
+				shown[subject], err = tx.ExampleInContext(subject.Example, before)
+			default:
+				shown[subject], err = turnsUpTo(&tx.Queries, who.Project.ID, subject.Item, before)
+				err = errors.Join(err, tx.Reveal(who.ID, subject.Item, what))
+			}
+		}
+		return err
+	})
+	return shown, err
+}
+
+func turnsUpTo(q *store.Queries, project corpus.ProjectID, id corpus.ItemID, before int) (turns []corpus.Turn, err error) {
+	item, err := q.Item(id)
+	if err != nil {
+		return nil, err
+	}
+	p, err := readPassage(q, project, item)
+	for _, it := range append(p.Before[max(len(p.Before)-before, 0):], item) {
+		turns = append(turns, it.Turn)
+	}
+	return turns, err
 }

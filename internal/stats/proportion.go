@@ -5,13 +5,7 @@ import "math"
 const noItems = "There are no items to measure it on."
 
 // Proportion is hits out of n, with Wilson's interval.
-func Proportion(hits, n int) Figure {
-	if n <= 0 {
-		return Figure{Undefined: noItems}
-	}
-	f := Figure{Value: float64(hits) / float64(n), N: n}
-	return f.between(wilson(f.Value, float64(n), z95))
-}
+func Proportion(hits, n int) Figure { return MeanShare(float64(hits), n) }
 
 // Difference is a − b, for two results of Proportion on separate items, with Newcombe's hybrid score
 // interval (1998, method 10). To learn how much more coders follow a machine that they can see, give
@@ -58,4 +52,14 @@ func (r weightedRate) figure() Figure {
 		return Figure{Undefined: noItems}
 	}
 	return Figure{Value: r.share(), N: r.n}.between(wilson(r.share(), r.effective(), z95))
+}
+
+// MeanShare is the mean of n items' shares from 0 to 1, given their sum, with Wilson's interval. Shares vary no more
+// than hits and misses of the same mean, so the interval errs on the wide side.
+func MeanShare(sum float64, n int) Figure {
+	if n <= 0 {
+		return Figure{Undefined: noItems}
+	}
+	f := Figure{Value: sum / float64(n), N: n}
+	return f.between(wilson(f.Value, float64(n), z95))
 }

@@ -10,6 +10,7 @@ import (
 	"tercet/internal/importer"
 	"tercet/internal/jobs"
 	"tercet/internal/project"
+	"tercet/internal/rating"
 	"tercet/internal/report"
 	"tercet/internal/review"
 	"tercet/internal/roster"
@@ -25,6 +26,7 @@ type Studio struct {
 	Browse   *browse.Service
 	Projects *project.Service
 	Review   *review.Service
+	Ratings  *rating.Service
 	Reports  *report.Service
 	Suggest  *suggest.Service
 	Roster   *roster.Service
@@ -42,6 +44,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s.Reports = report.New(db, s.Review)
 	s.Browse = browse.New(db, s.Review)
 	s.Export = export.New(db, s.Review)
+	s.Ratings = rating.New(db, s.Review)
 	s.Jobs.Handle(jobs.Route, s.Review.Route)
 	s.Suggest, s.Roster = suggest.New(db), roster.New(db)
 	s.Jobs.Handle(roster.FindJob, s.Roster.FindInJob)

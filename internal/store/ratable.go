@@ -1,0 +1,110 @@
+package store
+
+// The labels that an expert evaluation can be drawn from.
+
+import (
+	"slices"
+
+	"tercet/internal/corpus"
+)
+
+func ratableColumns(l *Ratable) []any { return []any{&l.Item, &l.Example, &l.Code} }
+
+// SuggestedLabels lists the codable items' suggestions.
+func (q *Queries) SuggestedLabels(project corpus.ProjectID) ([]Ratable, error) {
+	return all(q, ratableColumns, `SELECT i.id, 0, s.code FROM suggestions s CROSS JOIN codable_items i ON i.id = s.item_id
+		WHERE s.project_id = ?`, project)
+}
+
+// AgreedLabels lists the verdicts in the first dimension.
+func (q *Queries) AgreedLabels(project corpus.ProjectID) ([]Ratable, error) {
+	return all(q, ratableColumns, `SELECT i.id, 0, v.code FROM verdicts v CROSS JOIN codable_items i ON i.id = v.item_id
+		WHERE v.project_id = ?`, project)
+}
+
+// OpinionLabels lists one outside source's best candidates.
+func (q *Queries) OpinionLabels(project corpus.ProjectID, source string) ([]Ratable, error) {
+	return all(q, ratableColumns, `SELECT i.id, 0, ifnull(o.candidates ->> '$[0].code', 0)
+		FROM codable_items i CROSS JOIN opinions o ON o.item_id = i.id AND o.source = ? WHERE i.project_id = ?`, source, project)
+}
+
+// ReferenceLabels lists the labels that came with the items. Code finds the code that a label's text names.
+func (q *Queries) ReferenceLabels(project corpus.ProjectID, code func(string) corpus.CodeID) (labels []Ratable, err error) {
+	err = each(q, func(it *corpus.Item) []any { return []any{&it.ID, &it.Reference} }, func(it corpus.Item) error {
+		labels = append(labels, Ratable{Subject{Item: it.ID}, code(it.Reference)})
+		return nil
+	}, `SELECT id, reference FROM codable_items WHERE project_id = ? AND reference <> ''`, project)
+	return labels, err
+}
+
+// ExampleLabels lists the examples of one import.
+func (q *Queries) ExampleLabels(project corpus.ProjectID, from ImportID) ([]Ratable, error) {
+	return all(q, ratableColumns, `SELECT 0, e.id, e.code FROM visible_example_sets s CROSS JOIN examples e ON e.set_id = s.id
+		WHERE s.project_id = ? AND s.import_id = ? AND NOT e.retired`, project, from)
+}
+
+// LabelSources says which labels a project has.
+type LabelSources struct {
+	Suggested, Agreed, Reference bool
+	Opinions                     []string
+	// Examples names the imports that brought examples.
+	Examples map[ImportID]string
+}
+
+// LabelSources finds a project's.
+func (q *Queries) LabelSources(project corpus.ProjectID) (LabelSources, error) {
+	s, err := one(q, func(s *LabelSources) []any { return []any{&s.Suggested, &s.Agreed, &s.Reference} },
+		`SELECT EXISTS (SELECT 1 FROM suggestions WHERE project_id = ?1), EXISTS (SELECT 1 FROM verdicts WHERE project_id = ?1 AND code <> 0),
+			EXISTS (SELECT 1 FROM codable_items WHERE project_id = ?1 AND reference <> '')`, project)
+	if err != nil {
+		return s, err
+	}
+	s.Opinions, err = values[string](q, `SELECT DISTINCT o.source FROM opinions o CROSS JOIN visible_items i ON i.id = o.item_id
+		WHERE i.project_id = ? ORDER BY 1`, project)
+	if err != nil {
+		return s, err
+	}
+	s.Examples, err = pairs[ImportID, string](q, `SELECT id, name FROM imports WHERE project_id = ? AND ready
+		AND EXISTS (SELECT 1 FROM example_sets WHERE import_id = imports.id)`, project)
+	return s, err
+}
+
+// UnratableSubjects picks, from some subjects, those whose labels a rater must not see: an item that takes no code, and
+// an audit item with no verdict. For a rater who codes it adds whatever they may still be asked: an item that waits
+// for coders or whose calibration round does, one from which no audit has been drawn yet, and an example from a lesson
+// that is also in the corpus.
+func (q *Queries) UnratableSubjects(subjects []Subject, codes bool) ([]Subject, error) {
+	var items []corpus.ItemID
+	var examples []ExampleID
+	for _, s := range subjects {
+		if s.Item != 0 {
+			items = append(items, s.Item)
+		} else if codes {
+			examples = append(examples, s.Example)
+		}
+	}
+	return all(q, func(s *Subject) []any { return []any{&s.Item, &s.Example} }, `
+		SELECT j.value, 0 FROM json_each(?1) j LEFT JOIN codable_items i ON i.id = j.value
+			LEFT JOIN verdicts v ON v.item_id = i.id LEFT JOIN tasks t ON t.item_id = i.id AND t.current
+		WHERE j.value IS NOT NULL AND (i.id IS NULL
+			OR (v.item_id IS NULL AND EXISTS (SELECT 1 FROM audit WHERE item_id = i.id))
+			OR (?3 AND (t.state IN ('open', 'busy') OR (t.id IS NULL AND i.stratum_id IS NULL)
+				OR t.round_id IN (SELECT r.id FROM rounds r WHERE r.kind = 'calibration'
+					AND EXISTS (SELECT 1 FROM tasks WHERE round_id = r.id AND state IN ('open', 'busy'))))))
+		UNION ALL
+		SELECT 0, e.id FROM json_each(?2) j CROSS JOIN examples e ON e.id = j.value CROSS JOIN example_sets s ON s.id = e.set_id
+		WHERE EXISTS (SELECT 1 FROM groups g JOIN visible_items i ON i.group_id = g.id WHERE g.project_id = s.project_id AND g.name = s.name)`,
+		asJSON{items}, asJSON{examples}, codes)
+}
+
+// ExampleInContext returns an example last, after up to before turns of its dialogue.
+func (q *Queries) ExampleInContext(id ExampleID, before int) ([]corpus.Turn, error) {
+	turns, err := all(q, func(t *corpus.Turn) []any { return []any{&t.Speaker, &t.Role, &t.Text} },
+		`SELECT e.speaker, e.role, e.text FROM examples x JOIN example_sets s ON s.id = x.set_id JOIN examples e ON e.set_id = s.id
+		WHERE x.id = ?1 AND e.id <= ?1 AND (s.dialogue OR e.id = ?1) ORDER BY e.id DESC LIMIT ?2`, id, before+1)
+	if err == nil && len(turns) == 0 {
+		err = ErrNotFound
+	}
+	slices.Reverse(turns)
+	return turns, err
+}
