@@ -104,6 +104,9 @@ func TestOneKeyPlaysTheCurrentUtterance(t *testing.T) {
 	sendFiles(s, lead, "/p/study/recordings", "group", "2", "a.wav", silence(s)).Want(200)
 	s.Send(route.Shares{Audit: 1, AuditMax: 400}, route.AllThree)
 	tab := site.Tab(s.Coders[0]).Go("/p/study/desk").See("Why is that?")
+	if status := webtest.Eval[int](tab, `fetch("/p/study/recordings/2", {headers: {Range: "bytes=4-9"}}).then(r => r.status)`); status != 206 {
+		t.Fatal("a request for a range got ", status)
+	}
 	webtest.Eval[bool](tab, `window.times = [], ["playing", "pause"].every(type =>
 		!document.querySelector("audio").addEventListener(type, e => times.push(e.target.currentTime)))`)
 	times := webtest.Eval[[]float64](tab.Keys("p").Until(`times.length >= 2`), `times`)

@@ -55,7 +55,23 @@ func (s *Service) Undo(ctx context.Context, who corpus.Member, id store.ImportID
 		if err != nil {
 			return err
 		}
-		return errors.Join(s.remove(ctx, project, id), s.sweepRecordings(ctx, project))
+		return errors.Join(s.remove(ctx, project, id), s.followMerges(ctx, project), s.sweepRecordings(ctx, project))
+	})
+}
+
+// followMerges carries the codebook's merges over to answers that count again, which may be older than those.
+func (s *Service) followMerges(ctx context.Context, project corpus.ProjectID) error {
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		p, err := tx.Project(project)
+		if err != nil {
+			return err
+		}
+		for _, code := range p.Codebook.Retired {
+			if code.MergedInto != 0 && err == nil {
+				err = review.CodeMerged(tx, project, code.ID, code.MergedInto)
+			}
+		}
+		return err
 	})
 }
 
