@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -141,6 +142,7 @@ func (v *validator) length(what, text string, limit int) {
 func (v *validator) name(name string) {
 	v.length("a name", name, MaxNameLength)
 	v.require(Fold(name) != "", "a name is empty; fill it in")
+	v.require(!strings.ContainsFunc(Fold(name), unicode.IsControl), "the name %q has a character that cannot be shown; type it again", name)
 	v.require(!strings.Contains(name, "|"), `the name %q contains "|", which separates codes in exports; remove it`, name)
 }
 

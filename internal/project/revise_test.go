@@ -192,7 +192,9 @@ func TestChangesThatPutAnswersInDoubt(t *testing.T) {
 		"The code “Ask” was split":   {edit: func(s *study) project.Edit { return project.SplitCode(s.id("Ask"), project.TypedCodes("Open\nClosed")) }},
 		"The code “Ask” was removed": {edit: func(s *study) project.Edit { return project.RemoveCode(s.id("Ask")) }},
 		"The meaning of “Ask” was changed": {suggested: [2]bool{true, true},
-			edit: func(s *study) project.Edit { return s.edited("Ask", true, func(c *corpus.Code) { c.Definition = "New" }) }},
+			edit: func(s *study) project.Edit {
+				return s.edited("Ask", true, func(c *corpus.Code) { c.Definition = "New" })
+			}},
 		"The code “Ask” is no longer offered for a student's turn": {examples: []string{"How?"}, suggested: [2]bool{true, false},
 			edit: func(s *study) project.Edit {
 				return s.edited("Ask", false, func(c *corpus.Code) { c.Roles = []corpus.Role{corpus.RoleTeacher} })

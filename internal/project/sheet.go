@@ -189,6 +189,9 @@ func (s *sheet) fill(code *corpus.Code, row []string) error {
 	}{{"family", familyColumn, &code.Family}, {"definition", definitionColumn, &code.Definition},
 		{"key", keyColumn, &code.Key}, {"colour", colourColumn, &code.Colour}} {
 		value := s.cell(row, part.col)
+		if part.col == keyColumn {
+			value = strings.TrimSuffix(value, ".0") // a digit, saved as a number
+		}
 		if value != "" && *part.into != "" && corpus.Fold(value) != corpus.Fold(*part.into) {
 			return corpus.Errorf(corpus.Invalid, "this gives the code %q a second %s; keep one, or give this row a code name of its own", code.Name, part.what)
 		}

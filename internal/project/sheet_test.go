@@ -67,7 +67,8 @@ func TestBadSheetsAreRefusedWithTheCause(t *testing.T) {
 		"Code,Definition\nA,one\nA,two\n":      "second definition",
 		"Code,Definition\n,one\nA,two\n":       "has no name",
 		"Code,Answer\nA,sometimes\nB,\n":       "how coders answer",
-		"Code,Key\nA,1\nB,1\n":                 "already belongs",
+		"Code,Key\nA\x1b[0m,1\nB,2\n":          "cannot be shown",
+		"Code,Key\nA,1\nB,1.0\n":               "already belongs",
 		"Code,Definition\nOnly,one is too few": "at least two",
 	} {
 		_, _, err := fromSheet(t, content)

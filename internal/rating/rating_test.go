@@ -142,7 +142,7 @@ func TestSamplesAreSeededPairedAndFrozen(t *testing.T) {
 		machine, other := r.Sources[0], r.Sources[1]
 		near(t, "the machine's rate", machine.Positive, 1, 30)
 		near(t, "the other's rate", other.Positive, 1-float64(len(cards)-30)/30, 30)
-		if other.Kappa.Undefined != "κ needs two raters." || len(cards) == 30 {
+		if other.Kappa.Undefined != "Agreement needs two raters." || len(cards) == 30 {
 			t.Errorf("%d labels, and κ is %+v", len(cards), other.Kappa)
 		}
 	}

@@ -184,9 +184,9 @@ func agree(t stats.Table, seed uint64, unit string) stats.Agreement {
 	explain := func(f *stats.Figure, units int) {
 		switch {
 		case t.Coders < 2:
-			*f = stats.Figure{Undefined: "κ needs two raters."}
+			*f = stats.Figure{Undefined: "Agreement needs two raters."}
 		case units < 2:
-			*f = stats.Figure{N: units, Undefined: fmt.Sprintf("κ needs more than one %s that two raters have rated.", unit)}
+			*f = stats.Figure{N: units, Undefined: fmt.Sprintf("Agreement needs more than one %s that two raters have rated.", unit)}
 		case !f.Defined():
 			f.Undefined = fmt.Sprintf("The raters gave every %s the same answer, so agreement cannot be told from chance.", unit)
 		}
