@@ -209,8 +209,13 @@ func (n *session) keep(ctx context.Context, suggestions []corpus.Suggestion, run
 			items[i] = s.Item
 		}
 		err := n.db.Write(ctx, func(tx *store.Tx) error {
+			now, err := tx.Project(n.project.ID)
+			if err != nil {
+				return err
+			}
 			replaceable, err := tx.Replaceable(items)
 			for _, s := range some {
+				s.Code = now.Codebook.Successor(s.Code) // it may have been retired during the run
 				if err != nil || s.Code == 0 || !replaceable[s.Item] {
 					continue
 				}

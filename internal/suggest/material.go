@@ -12,14 +12,7 @@ import (
 
 // current follows merges to the code of the first dimension that stands for id now. It is zero if there is none.
 func current(book *corpus.Codebook, id corpus.CodeID) corpus.CodeID {
-	for range len(book.Retired) + 1 {
-		code := book.Code(id)
-		if code == nil || book.First().Code(id) != nil {
-			break
-		}
-		id = code.MergedInto
-	}
-	if book.First().Code(id) == nil {
+	if id = book.Successor(id); book.First().Code(id) == nil {
 		return 0
 	}
 	return id
