@@ -30,7 +30,7 @@ func (v KnowledgeData) pageURL(p Page, page int) string {
 }
 
 func exampleOrigin(e store.PlacedExample) string {
-	origin := map[store.Origin]string{store.FromCodebook: "from the codebook", store.FromLead: "added here",
+	origin := map[store.Origin]string{store.FromCodebook: "codebook", store.FromLead: "added here",
 		store.FromVerdict: "a verdict", store.FromFile: "from " + cmp.Or(e.Set.Name, "a file")}[e.Set.Origin]
 	if e.Language != "" {
 		origin += " · " + e.Language
@@ -154,7 +154,7 @@ func Knowledge(p Page, v KnowledgeData) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "\">next run</a>.</p><a class=\"button\" href=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "\">next run</a>. The English encoder leaves out the codebook's translations.</p><a class=\"button\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -914,9 +914,9 @@ func Misplaced(p Page, v suggest.Misfits, job *store.Job) templ.Component {
 								return templ_7745c5c3_Err
 							}
 							var templ_7745c5c3_Var41 string
-							templ_7745c5c3_Var41, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf("%.2f, but %.2f to %s", m.Own, m.Other, p.Book().CodeName(m.Nearer)))
+							templ_7745c5c3_Var41, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf("nearer %s: %.2f against %.2f", p.Book().CodeName(m.Nearer), m.Other, m.Own))
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `knowledge.templ`, Line: 181, Col: 98}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `knowledge.templ`, Line: 181, Col: 106}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var41))
 							if templ_7745c5c3_Err != nil {

@@ -314,7 +314,7 @@ func labellingRun(p Page, v LabellingData) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		c := v.Coverage
-		finished := c.Labelled == c.Items && c.Stale == 0
+		finished := c.Labelled == c.Items && c.Stale == 0 && (v.Estimate.Items == 0 || v.Endpoint.Source() == v.Answered && v.Job != nil && v.Job.State == store.JobDone)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<section class=\"card stack\"><div class=\"figures\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

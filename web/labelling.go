@@ -129,7 +129,7 @@ func (s *Server) connectLLM(c *call) error {
 	if err := s.Suggest.Connect(c.ctx, c.who, e); err != nil {
 		return err
 	}
-	return c.done(c.url("/labelling/llm"), "The LLM's settings are saved. Nothing has been sent to it.")
+	return c.done(c.url("/labelling/llm"), "The LLM's settings are saved.")
 }
 
 func (s *Server) tryLLM(c *call) error {

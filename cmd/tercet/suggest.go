@@ -99,8 +99,8 @@ func (c *suggestCmd) estimate(e *env, p corpus.Project, endpoint *llm.Endpoint) 
 		if err != nil {
 			return err
 		}
-		text = fmt.Sprintf("%d items to ask %s about: some %d calls, %d input and %d output tokens", estimate.Items, endpoint.Model,
-			estimate.Calls, estimate.InputTokens, estimate.OutputTokens)
+		text = fmt.Sprintf("%d items to ask %s about: some %d input and %d output tokens", estimate.Items, endpoint.Model,
+			estimate.InputTokens, estimate.OutputTokens)
 		if endpoint.InputPrice+endpoint.OutputPrice > 0 {
 			text += fmt.Sprintf(", costing about %.2f", estimate.Cost)
 		}

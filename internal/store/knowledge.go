@@ -56,16 +56,17 @@ type ListedExample struct {
 	Before string
 }
 
-// Examples lists the examples that pass a filter, newest first.
+// Examples lists the examples that pass a filter, newest first. The codebook's own come last, in its order, language
+// by language.
 func (q *Queries) Examples(project corpus.ProjectID, f ExampleFilter) ([]ListedExample, error) {
+	const order = `ORDER BY iif(s.origin = 'codebook', e.language, NULL), iif(s.origin = 'codebook', e.id, -e.id)`
 	return all(q, func(e *ListedExample) []any { return append(placedColumns(&e.PlacedExample), &e.Before) },
 		`SELECT `+exampleFields+`, ifnull((SELECT text FROM examples WHERE s.dialogue AND set_id = s.id AND id < e.id ORDER BY id DESC LIMIT 1), '')
 		FROM examples e JOIN example_sets s ON s.id = e.set_id WHERE e.id IN (SELECT e.id`+exampleTables+`
 			AND e.code <> 0 AND e.retired = (?2 = 'retired') AND (?2 <> 'stale' OR e.stale)
 			AND (?3 = '' OR instr(e.text, ?3) OR instr(lower(e.text), lower(?3)))
 			AND ?4 IN (0, e.code) AND (?5 = 'null' OR e.id IN (SELECT value FROM json_each(?5)))
-			ORDER BY e.id DESC LIMIT ?6 OFFSET ?7)
-		ORDER BY e.id DESC`, project, f.State, f.Text, f.Code, asJSON{f.IDs}, f.Limit, f.Offset)
+			`+order+` LIMIT ?6 OFFSET ?7) `+order, project, f.State, f.Text, f.Code, asJSON{f.IDs}, f.Limit, f.Offset)
 }
 
 // ExampleCount counts one code's examples.

@@ -22,7 +22,7 @@ type Search struct {
 	Page  int
 }
 
-// Examples gives one page of the examples found, newest first, and whether there are more.
+// Examples gives one page of the examples found, and whether there are more.
 func (s *Service) Examples(ctx context.Context, p corpus.Project, search Search) (found []store.ListedExample, more bool, err error) {
 	found, err = s.db.Read(ctx).Examples(p.ID, store.ExampleFilter{Text: strings.TrimSpace(search.Text), Code: search.Code,
 		State: search.State, Limit: examplesPerPage + 1, Offset: min(search.Page, 1<<24) * examplesPerPage})
