@@ -14,7 +14,7 @@ import (
 const (
 	chartBlue   = "#2b83c6"
 	chartOrange = "#d55e00"
-	chartWidth  = 540.0
+	chartWidth  = 560.0
 	rowHeight   = 24.0
 	plotHeight  = 190.0
 	// maxGrid is the most codes that a matrix is drawn for.
@@ -72,9 +72,9 @@ func newAxis(p report.Panel, from, to float64) axis {
 }
 
 func (a axis) rounded() axis {
-	rough := (a.high - a.low) / 5
+	rough := (a.high - a.low) / min(max(math.Floor(math.Abs(a.to-a.from)/38), 2), 10)
 	unit := math.Pow(10, math.Floor(math.Log10(rough)))
-	for _, times := range []float64{1, 2, 5, 10} {
+	for _, times := range []float64{1, 2, 2.5, 5, 10} {
 		if a.step = times * unit; a.step >= rough-1e-9 {
 			break
 		}
@@ -87,7 +87,7 @@ func (a axis) at(x float64) float64 { return a.from + (x-a.low)/(a.high-a.low)*(
 
 func (a axis) ticks() (ticks []float64) {
 	for i := math.Round(a.low / a.step); i <= math.Round(a.high/a.step); i++ {
-		ticks = append(ticks, i*a.step+0)
+		ticks = append(ticks, i*a.step)
 	}
 	return ticks
 }
@@ -99,6 +99,20 @@ func (a axis) label(x float64) string {
 	return decimal(x)
 }
 
+// letterWidth is room for an average letter of a label, in the widest of the usual fonts.
+const letterWidth = 6.7
+
+// labelRoom is the width of a Dots chart's column of labels.
+func labelRoom(p report.Panel) float64 {
+	longest := 8
+	for _, r := range p.Rows {
+		for longest < 28 && clip(r.Label, longest) != r.Label {
+			longest++
+		}
+	}
+	return letterWidth*float64(longest+1) + 8
+}
+
 // gridCell is the side of a matrix's cell, and gridMargin the room for its labels.
 func gridCell(m *report.Matrix) float64 { return min(max(340/float64(len(m.Codes)), 26), 56) }
 
@@ -107,7 +121,7 @@ func gridMargin(m *report.Matrix) (left, top float64) {
 	for _, code := range m.Codes {
 		longest = max(longest, min(len(code.Name), 26))
 	}
-	return 6.4*float64(longest) + 30, 4.4*float64(longest) + 34
+	return letterWidth*float64(longest) + 20, 4.4*float64(longest) + 34
 }
 
 // gridShade is a cell's opacity. Agreement and disagreement each run up to their own largest count, since the
@@ -188,5 +202,5 @@ func diamond(x, y float64) string {
 func caption(p report.Panel, context string) []string {
 	width, _ := chartSize(p)
 	text := strings.Join(append([]string{context, p.Sentence, p.Note}, p.Reasons()...), " ")
-	return wrap(text, int(width/6.3))
+	return wrap(text, int(width/letterWidth))
 }

@@ -75,7 +75,7 @@ func (s *Server) showCorpus(c *call) (err error) {
 }
 
 func (s *Server) labelling(c *call) (templates.LabelView, error) {
-	checked, err := s.Browse.Checked(c.ctx, c.who.Project.ID)
+	checked, err := s.Reports.Checked(c.ctx, c.who.Project)
 	return templates.LabelView{Shown: c.wantsLabels(), Checked: checked}, err
 }
 

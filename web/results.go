@@ -56,7 +56,7 @@ func (s *Server) showFindings(c *call) (err error) {
 	}
 	// Only the shares are live, and only they can be downloaded.
 	if c.patience() == report.Opening {
-		if v.Columns, err = s.Reports.Columns(c.ctx, c.who.Project); err != nil {
+		if v.Columns, err = s.Browse.Columns(c.ctx, c.who.Project.ID); err != nil {
 			return err
 		}
 		if v.Groups, err = s.Projects.Groups(c.ctx, c.who.Project.ID); err != nil {

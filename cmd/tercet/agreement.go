@@ -26,7 +26,7 @@ func (c *agreementCmd) Run(*env) error {
 		return json.NewEncoder(os.Stdout).Encode(result.Agreement)
 	}
 	var out strings.Builder
-	fmt.Fprintln(&out, result.Accounting())
+	fmt.Fprintf(&out, "%s\n%s\n", result.Sentence(), result.Accounting())
 	for _, p := range result.Panels() {
 		fmt.Fprintf(&out, "\n%s\n%s\n", p.Title, p.Sentence)
 		for _, r := range p.Rows {

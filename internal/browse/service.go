@@ -109,11 +109,6 @@ func readRow(q *store.Queries, it corpus.Item, shown corpus.Seen) (Row, error) {
 	return r, err
 }
 
-// Checked reports whether the audit has begun to measure the machine's labels.
-func (s *Service) Checked(ctx context.Context, project corpus.ProjectID) (bool, error) {
-	return s.db.Read(ctx).AuditHasVerdicts(project)
-}
-
 // Columns lists the names of the imported columns. It reads a sample, so it can miss one that is nearly always empty.
 func (s *Service) Columns(ctx context.Context, project corpus.ProjectID) ([]string, error) {
 	return s.db.Read(ctx).ColumnNames(project, 5000)

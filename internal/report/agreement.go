@@ -94,8 +94,8 @@ const maxPairs = 45
 
 // Panels are the coefficients, the pairs of coders, the codes and the pooled confusion matrix.
 func (a Agreement) Panels() []Panel {
-	all := Panel{ID: "coefficients", Title: "All coefficients", Chart: Dots, Scale: Coefficient, Measure: "Value",
-		Rows: a.coefficients(), Sentence: a.Sentence(), Note: "Fleiss' κ uses only the items with all their answers."}
+	all := Panel{ID: "coefficients", Title: "All coefficients", Chart: Dots, Scale: Coefficient, Measure: "Agreement",
+		Rows: a.coefficients(), Note: "Fleiss' κ uses only the items with all their answers."}.ranging()
 	if a.Singles > 0 {
 		all.Note += say(" Left out of every figure: %s with one answer only.", count(a.Singles, "item"))
 	}
@@ -115,25 +115,30 @@ func (a Agreement) Panels() []Panel {
 		}
 		pairs.Rows = append(pairs.Rows, row)
 	}
-	if a.withheld || a.Items == 0 {
+	switch {
+	case a.withheld || a.Items == 0:
 		return []Panel{all, pairs.ranging()}
+	case len(a.Codes) <= 2: // each code's κ would be the overall one
+		return []Panel{all, pairs.ranging(), a.confusionPanel(0, 0)}
 	}
 	return []Panel{all, pairs.ranging(), a.codesPanel(), a.confusionPanel(0, 0)}
 }
 
 func (a Agreement) codesPanel() Panel {
-	p := Panel{ID: "codes", Title: "Each code against the rest", Chart: Dots, Scale: Coefficient, Measure: "κ"}
+	p := Panel{ID: "codes", Title: "Each code against the rest", Chart: Dots, Scale: Coefficient, Measure: "κ", Beside: "Share of the answers",
+		Note: "A rare code's κ rests on few items, so mind its interval."}
 	answers, commonest := 0, a.PerCategory[0]
 	for _, c := range a.PerCategory {
-		code := a.Codes[c.Category]
-		p.Rows = append(p.Rows, Row{Label: say("%s (%d)", code.Name, c.Uses), Figure: c.Kappa, Colour: code.Colour})
 		if answers += c.Uses; c.Uses > commonest.Uses {
 			commonest = c
 		}
 	}
-	p.Note = "In brackets: the answers that chose the code."
+	for _, c := range a.PerCategory {
+		code := a.Codes[c.Category]
+		p.Rows = append(p.Rows, Row{Label: code.Name, Colour: code.Colour, Figure: c.Kappa, Beside: stats.Figure{Value: float64(c.Uses) / float64(answers), N: answers}})
+	}
 	if 2*commonest.Uses > answers {
-		p.Note += say(" %s takes %s of them, so the overall figure says little about the other codes.",
+		p.Note += say(" %s takes %s of the answers, so the overall figure says little about the other codes.",
 			a.Codes[commonest.Category].Name, Share.Number(float64(commonest.Uses)/float64(answers)))
 	}
 	return p.ranging()

@@ -27,12 +27,6 @@ type Board struct {
 // Panels lists all the board's panels.
 func (b Board) Panels() []Panel { return slices.Concat(b.Main, b.Breakdowns) }
 
-// detail is what takes a bootstrap, or a read of every item.
-type detail struct {
-	agreement  Agreement
-	breakdowns []Panel
-}
-
 // Board computes the chosen agreement.
 func (s *Service) Board(ctx context.Context, who corpus.Member, c Choice, patience Patience) (b Board, err error) {
 	p, q := who.Project, s.db.Read(ctx)
@@ -40,21 +34,24 @@ func (s *Service) Board(ctx context.Context, who corpus.Member, c Choice, patien
 		return b, err
 	}
 	h := b.Headline
-	d, asOf, err := cached(ctx, s, p, fmt.Sprint("agreement/", h.Round.ID, "/", h.Question.ID), patience,
-		func(q *store.Queries) (detail, error) { return readDetail(q, p, h) })
+	name := fmt.Sprint(h.Round.ID, "/", h.Question.ID)
+	a, asOf, err := cached(ctx, s, p, "agreement/"+name, patience,
+		func(q *store.Queries) (Agreement, error) { return roundAgreement(q, p, h.Round, h.Question, resamples) })
+	if b.Behind = !asOf.IsZero(); b.Behind {
+		a, err = roundAgreement(q, p, h.Round, h.Question, 0)
+	}
 	if err != nil {
 		return b, err
 	}
-	if b.Agreement, b.Behind = d.agreement, !asOf.IsZero(); b.Behind {
-		if b.Agreement, err = roundAgreement(q, p, h.Round, h.Question, 0); err != nil {
-			return b, err
-		}
+	breakdowns, asOf, err := cached(ctx, s, p, "breakdowns/"+name, patience, func(q *store.Queries) ([]Panel, error) { return readBreakdowns(q, p, h) })
+	if err != nil {
+		return b, err
 	}
 	if b.Withheld, err = stillCodes(q, who); err != nil {
 		return b, err
 	}
-	b.withheld = b.Withheld
-	b.Main, b.Breakdowns = b.Agreement.Panels(), dated(d.breakdowns, asOf)
+	a.withheld = b.Withheld
+	b.Agreement, b.Main, b.Breakdowns = a, a.Panels(), dated(breakdowns, asOf)
 	for i, panel := range b.Main {
 		if panel.Chart == Grid {
 			b.Main[i] = b.confusionPanel(c.CoderA, c.CoderB)
@@ -63,26 +60,23 @@ func (s *Service) Board(ctx context.Context, who corpus.Member, c Choice, patien
 	return b, nil
 }
 
-func readDetail(q *store.Queries, p corpus.Project, h Headline) (d detail, err error) {
+func readBreakdowns(q *store.Queries, p corpus.Project, h Headline) ([]Panel, error) {
 	a, err := readAnswers(q, p, h.Round, h.Question)
 	if err != nil {
-		return d, err
+		return nil, err
 	}
-	d.agreement = a.agree(a.rows, resamples).overItems()
 	items, err := q.CodedItems(h.Round.ID, h.Question.ID)
 	if err != nil {
-		return d, err
+		return nil, err
 	}
-	if d.breakdowns, err = comparisons(q, p, h, d.agreement); err != nil || d.agreement.Items == 0 {
-		return d, err
-	}
-	b := breakdown{a, d.agreement, slices.DeleteFunc(items, func(c store.CodedItem) bool { return len(c.Answers) < 2 })}
+	b := breakdown{a, a.agree(a.rows, resamples), slices.DeleteFunc(items, func(c store.CodedItem) bool { return len(c.Answers) < 2 })}
+	panels, err := comparisons(q, p, h, b.whole)
 	for _, panel := range []Panel{b.overTime(h), b.byRole(), b.byDraw(), b.overGroups()} {
 		if len(panel.Rows) > 1 {
-			d.breakdowns = append(d.breakdowns, panel)
+			panels = append(panels, panel)
 		}
 	}
-	return d, nil
+	return panels, err
 }
 
 // comparisons sets the chosen figure among those of the other questions, and of the other rounds.
@@ -228,7 +222,7 @@ func (b breakdown) overGroups() Panel {
 	}
 	f, method := b.figure(b.items, true)
 	p.Rows = []Row{{Label: "These lessons or videos", Figure: b.whole.Headline().Figure}, {Label: "Others like them", Figure: f}}
-	p.Sentence = say("For other lessons or videos like these %d, %s is %s.", len(sizes), p.Measure, Coefficient.Phrase(f))
+	p.Sentence = say("%s for other lessons or videos like these %d is %s.", p.Measure, len(sizes), Coefficient.Phrase(f))
 	p.Note = "The first interval resamples items. For the second: " + method
 	return p
 }

@@ -115,7 +115,6 @@ func cached[T any](ctx context.Context, s *Service, p corpus.Project, name strin
 }
 
 func (c *cache) get(ctx context.Context, key entryKey, patience time.Duration, compute func(context.Context) (any, error)) (any, time.Time, error) {
-	timeout, late := time.After(patience), false
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e := c.entries[key]
@@ -130,6 +129,7 @@ func (c *cache) get(ctx context.Context, key entryKey, patience time.Duration, c
 	if e.cost < cheap || e.err != nil {
 		want = c.tick()
 	}
+	timeout, late := time.After(patience), e.cost > patience
 	for e.started < want {
 		if e.done == nil {
 			e.done = make(chan struct{})

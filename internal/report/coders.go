@@ -37,11 +37,12 @@ func readCoders(q *store.Queries, p corpus.Project) ([]Panel, error) {
 	if err != nil {
 		return nil, err
 	}
-	seeing, err := q.Followings(roundOfKind(rounds, corpus.ReviewRound).ID, h.Question.ID)
+	labelled := p.Codebook.Questions()[0].ID
+	seeing, err := q.Followings(roundOfKind(rounds, corpus.ReviewRound).ID, labelled)
 	if err != nil {
 		return nil, err
 	}
-	blind, err := q.Followings(roundOfKind(rounds, corpus.AuditRound).ID, h.Question.ID)
+	blind, err := q.Followings(roundOfKind(rounds, corpus.AuditRound).ID, labelled)
 	panels := slices.Concat(a.coderPanels(items, MeasuredOn(p.Codebook, h)), followingPanels(users, seeing, blind), []Panel{pacePanel(users, timings)})
 	return slices.DeleteFunc(panels, func(p Panel) bool { return len(p.Rows) == 0 }), err
 }
@@ -72,22 +73,23 @@ func (a answers) coderPanels(items []store.CodedItem, on string) []Panel {
 		}
 	}
 	others := Panel{ID: "with-others", Title: "Agreement with the others", Chart: Dots, Scale: Coefficient, Measure: "κ",
-		Note: "Each coder's answers against every other answer to the same items, in: " + on + "."}
+		Note: "Each coder's answers against every other answer to the same items (" + on + ")."}
 	drift := Panel{ID: "drift", Title: "Drift", Chart: Dots, Scale: Coefficient, Measure: "Later half", Beside: "Earlier half",
-		Note: "Each coder's κ with the others, on the earlier and the later half of their items, in: " + on + "."}
+		Note: "Each coder's κ with the others, on the earlier and the later half of their items (" + on + ")."}
 	var drifted []string
 	for coder, items := range shared {
 		name, half := personLabel(a.coders[coder]), len(items)/2
 		earlier, later := a.withOthers(coder, items[:half]), a.withOthers(coder, items[half:])
 		others.Rows = append(others.Rows, Row{Label: name, Figure: a.withOthers(coder, items)})
 		drift.Rows = append(drift.Rows, Row{Label: name, Figure: later, Beside: earlier})
-		if d := stats.Difference(later, earlier); earlier.HasInterval && later.HasInterval && (d.Low > 0 || d.High < 0) {
+		// Intervals that do not overlap are a strict test, which allows for looking at several coders, again and again.
+		if earlier.HasInterval && later.HasInterval && (later.Low > earlier.High || later.High < earlier.Low) {
 			drifted = append(drifted, say("%s (from %s to %s)", name, Coefficient.Value(earlier), Coefficient.Value(later)))
 		}
 	}
-	drift.Sentence = "No coder's agreement with the others has changed by more than chance would explain."
+	drift.Sentence = "No coder's agreement with the others has clearly changed."
 	if len(drifted) > 0 {
-		drift.Sentence = "Agreement with the others has changed by more than chance would explain for " + strings.Join(drifted, ", ") + "."
+		drift.Sentence = "Agreement with the others has clearly changed for " + strings.Join(drifted, ", ") + "."
 	}
 	return []Panel{others.ranging(), drift}
 }

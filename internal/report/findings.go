@@ -81,12 +81,6 @@ func (s *Service) Findings(ctx context.Context, who corpus.Member, ask Inquiry, 
 	return Findings{Dimension: d, Basis: all.basis, Panels: dated(all.panels(d, ask.By, from, to), asOf), More: to < len(all.parts)}, err
 }
 
-// Columns lists the imported columns by which shares can be found.
-func (s *Service) Columns(ctx context.Context, p corpus.Project) ([]string, error) {
-	columns, _, err := cached(ctx, s, p, "columns", Opening, func(q *store.Queries) ([]string, error) { return q.ImportedColumns(p.ID) })
-	return columns, err
-}
-
 func readShares(q *store.Queries, p corpus.Project, d *corpus.Dimension, by store.Split) (s shares, err error) {
 	if machineLabels(p.Codebook, d) {
 		l, err := readLedger(q, p, by)
@@ -189,7 +183,7 @@ func (s shares) panels(d *corpus.Dimension, by store.Split, from, to int) (panel
 				})
 			}
 			panels = append(panels, s.panel(fmt.Sprint("shares-", cmp.Or(string(by.Kind), "corpus"), "-", i+1),
-				say("Codes in %s (%s)", partLabel(by, p.name), count(p.items, "item")), rows))
+				say("Codes: %s (%s)", partLabel(by, p.name), count(p.items, "item")), rows))
 		}
 		return panels
 	}
@@ -210,15 +204,17 @@ func (s shares) panel(id, title string, rows []Row) Panel {
 	}
 	p.Measure, p.Beside = "The corrected share", "Raw share"
 	p.Note = "The raw share takes machine labels at their word. n is the audit items behind the correction; the intervals speak for this corpus."
-	if _, _, found := extremes(rows); !found {
-		p.Sentence = "The machine labels here are " + NotChecked + ", so there are only raw shares."
-		return p
-	}
 	// Each part's count of audit items is in its n; a reason for each would bury the chart.
-	for i, r := range rows {
-		if !r.Defined() {
-			rows[i].Undefined = "Too few settled audit items stand for these machine labels, which are " + NotChecked + "."
+	if len(p.Reasons()) > 1 {
+		for i, r := range rows {
+			if !r.Defined() {
+				rows[i].Undefined = "Too few settled audit items stand for these machine labels, which are " + NotChecked + "."
+			}
 		}
 	}
-	return p.ranging()
+	p = p.ranging()
+	if _, _, found := extremes(rows); !found {
+		p.Sentence = "The machine labels here are " + NotChecked + ", so there are only raw shares."
+	}
+	return p
 }

@@ -131,7 +131,7 @@ func scoreOnAudit(q *store.Queries, p corpus.Project, l ledger) (scoring, error)
 
 func scoreOnReference(q *store.Queries, p corpus.Project, l ledger) (scoring, error) {
 	s := newScoring(l, "the reference label")
-	s.basis = "Scored against the labels that came with the files, on the items that have one. No model has seen those labels."
+	s.basis = "Scored against the labels that came with the files, on the items that have one."
 	answers, err := q.ReferenceAnswers(p.ID)
 	places, unknown := map[string]int{}, map[corpus.ItemID]bool{}
 	for _, a := range answers {
@@ -196,6 +196,11 @@ func calibrationPanel(source string, predictions []stats.Prediction) Panel {
 	p := Panel{ID: "calibration", Title: "Calibration: " + SourceName(source), Chart: Diagonal, Scale: Share, Measure: "Share right", Beside: "Confidence",
 		Sentence: "The gap between the machine's confidence and how often it is right averages " + Share.Phrase(c.Error) + ".",
 		Note:     "Points below the dashed line are overconfident. Chance alone leaves some gap in a small sample."}
+	// A file of bare labels is read as sure of each.
+	if !slices.ContainsFunc(predictions, func(p stats.Prediction) bool { return p.Confidence >= 0 && p.Confidence < 1 }) {
+		p.Sentence, p.Note = "This source gave no degrees of confidence, so there is nothing to calibrate.", ""
+		return p
+	}
 	for _, bin := range c.Bins {
 		if bin.Accuracy.Defined() {
 			p.Rows = append(p.Rows, Row{Label: say("confidence %.0f to %.0f%%", 100*bin.From, 100*bin.To), Figure: bin.Accuracy,

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"tercet/internal/corpus"
-	"tercet/internal/review"
 	"tercet/internal/route"
 	"tercet/internal/store"
 	"tercet/internal/suggest"
@@ -20,6 +19,9 @@ type Methods struct {
 	At       time.Time `json:"at"`
 	Sections []Section `json:"sections"`
 }
+
+// day writes a date that does not break across lines.
+const day = "2\u00a0Jan\u00a02006"
 
 // Section is one part of the methods report.
 type Section struct {
@@ -123,7 +125,7 @@ func describeLabelling(q *store.Queries, p corpus.Project) ([]Section, error) {
 		if r.Retraining {
 			kind = "retraining"
 		}
-		s.Table = append(s.Table, []string{say("%d, %s", i+1, kind), r.At.Format(time.DateOnly), say("version %d", r.Codebook), r.Encoder, r.LLM,
+		s.Table = append(s.Table, []string{say("%d, %s", i+1, kind), r.At.Format(day), say("version %d", r.Codebook), r.Encoder, r.LLM,
 			say("%d", r.Examples), say("%d", r.Verdicts), say("%d", r.Labelled), say("%d", r.Flagged)})
 		if r.Prompt != "" && !slices.ContainsFunc(prompts, func(s Section) bool { return s.Verbatim == r.Prompt }) {
 			prompts = append(prompts, Section{ID: say("prompt-%d", len(prompts)+1), Title: say("The prompt of %s, from run %d", r.LLM, i+1), Verbatim: r.Prompt})
@@ -192,14 +194,12 @@ func describeCoding(q *store.Queries, p corpus.Project) ([]Section, error) {
 		sources[corpus.Unanimous], sources[corpus.Majority], sources[corpus.Adjudicated], sources[corpus.Single])
 	protocols := append([]route.Protocol{route.Screening, route.Calibration}, route.Choices...)
 	for _, r := range rounds {
-		var progress review.RoundProgress
+		items, settled := 0, 0
 		for _, c := range states {
-			switch {
-			case c.Round != r.ID || c.State == route.Retired:
-			case c.State == route.Settled:
-				progress.Settled += c.N
-			default:
-				progress.Pending += c.N
+			if c.Round == r.ID && c.State != route.Retired {
+				if items += c.N; c.State == route.Settled {
+					settled += c.N
+				}
 			}
 		}
 		blind, protocol := map[bool]string{true: "yes", false: "no"}[r.Blind], "Coded elsewhere."
@@ -208,28 +208,34 @@ func describeCoding(q *store.Queries, p corpus.Project) ([]Section, error) {
 		} else if i := slices.IndexFunc(protocols, func(p route.Protocol) bool { return p.ID == r.Protocol }); i >= 0 {
 			protocol = protocols[i].Summary
 		}
-		s.Table = append(s.Table, []string{r.Name, r.At.Format(time.DateOnly), say("version %d", r.CodebookVersion), blind, protocol,
-			say("%d", progress.Total()), say("%d", progress.Settled)})
+		s.Table = append(s.Table, []string{r.Name, r.At.Format(day), say("version %d", r.CodebookVersion), blind, protocol,
+			say("%d", items), say("%d", settled)})
 	}
 	return []Section{s}, nil
 }
 
 // describeAgreement gives the leading round in full, the review round beside it, and the rest in one chart.
 func describeAgreement(q *store.Queries, p corpus.Project) (sections []Section, err error) {
-	h, rounds, err := choose(q, p, Choice{})
-	if err != nil || len(rounds) == 0 {
-		return nil, err
-	}
 	for i, question := range p.Codebook.Questions() {
-		h.Question = question
-		d, err := readDetail(q, p, h)
+		h, rounds, err := choose(q, p, Choice{Question: question.ID})
 		if err != nil {
 			return nil, err
 		}
-		s := Section{ID: say("agreement-%d", i+1), Title: "Agreement: " + MeasuredOn(p.Codebook, h), Figures: d.agreement.Panels()}
-		s.add("%s %s %s", d.agreement.Sentence(), h.Basis(), d.agreement.Interval)
-		if i == 0 {
-			s.Figures = append(s.Figures, d.breakdowns...)
+		a, err := roundAgreement(q, p, h.Round, question, resamples)
+		if err != nil {
+			return nil, err
+		}
+		if a.Items+a.Singles == 0 {
+			continue
+		}
+		s := Section{ID: say("agreement-%d", i+1), Title: "Agreement: " + MeasuredOn(p.Codebook, h), Figures: a.Panels()}
+		s.add("%s %s %s", a.Sentence(), h.Basis(), a.Interval)
+		if len(sections) == 0 {
+			breakdowns, err := readBreakdowns(q, p, h)
+			if err != nil {
+				return nil, err
+			}
+			s.Figures = append(s.Figures, breakdowns...)
 		}
 		if assisted := roundOfKind(rounds, corpus.ReviewRound); assisted.ID != h.Round.ID {
 			a, err := roundAgreement(q, p, assisted, question, resamples)

@@ -118,9 +118,9 @@ func roundOfKind(rounds []corpus.Round, kind corpus.RoundKind) corpus.Round {
 	return corpus.Round{Kind: kind}
 }
 
-// leadingRound is the round to show first: the audit, or while that has no item with two answers, the latest
-// round that has one, a blind one if possible.
-func leadingRound(q *store.Queries, rounds []corpus.Round, question corpus.Question) (corpus.Round, error) {
+// leading finds what to show first among some rounds and questions: the audit, or while that has no item with two
+// answers, the latest round that has one, a blind one if possible; and there the first such question.
+func leading(q *store.Queries, rounds []corpus.Round, questions []corpus.Question) (corpus.Round, corpus.Question, error) {
 	rank := func(r corpus.Round) int {
 		switch {
 		case r.Kind == corpus.AuditRound:
@@ -132,15 +132,16 @@ func leadingRound(q *store.Queries, rounds []corpus.Round, question corpus.Quest
 	}
 	rounds = slices.SortedFunc(slices.Values(rounds), func(a, b corpus.Round) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(b.ID, a.ID)) })
 	for _, r := range rounds {
-		patterns, err := q.Patterns(r.ID, question.ID)
-		if err != nil || slices.ContainsFunc(patterns, func(p store.PatternCount) bool { return len(p.Pattern) > 1 }) {
-			return r, err
+		for _, question := range questions {
+			if shared, err := q.HasSharedItem(r.ID, question.ID); err != nil || shared {
+				return r, question, err
+			}
 		}
 	}
 	if len(rounds) == 0 {
-		return corpus.Round{}, nil
+		return corpus.Round{}, questions[0], nil
 	}
-	return rounds[0], nil
+	return rounds[0], questions[0], nil
 }
 
 // Summary is a project's agreement. Blind and Assisted are those of the codebook's first question in the audit
@@ -232,17 +233,23 @@ func (h Headline) Basis() string {
 	return "These items were chosen, not drawn at random, and were not coded blind."
 }
 
-// Choice picks among a project's figures. Zero fields choose the leading round, the first question and all coders.
+// Choice picks among a project's figures. Zero fields choose the leading round and question, and all coders.
 type Choice struct {
 	Round          corpus.RoundID
 	Question       corpus.QuestionID
 	CoderA, CoderB corpus.UserID
 }
 
+// only narrows a list to its chosen element, if it has one.
+func only[T any](list []T, chosen func(T) bool) []T {
+	if i := slices.IndexFunc(list, chosen); i >= 0 {
+		return list[i : i+1]
+	}
+	return list
+}
+
 // choose finds the round and the question, without their figures.
 func choose(q *store.Queries, p corpus.Project, c Choice) (h Headline, rounds []corpus.Round, err error) {
-	questions := p.Codebook.Questions()
-	h.Question = questions[max(slices.IndexFunc(questions, func(q corpus.Question) bool { return q.ID == c.Question }), 0)]
 	targets, err := readTargets(q, p.ID)
 	if err != nil {
 		return h, nil, err
@@ -251,11 +258,8 @@ func choose(q *store.Queries, p corpus.Project, c Choice) (h Headline, rounds []
 	if rounds, err = q.Rounds(p.ID); err != nil {
 		return h, nil, err
 	}
-	if i := slices.IndexFunc(rounds, func(r corpus.Round) bool { return r.ID == c.Round }); i >= 0 {
-		h.Round = rounds[i]
-	} else {
-		h.Round, err = leadingRound(q, rounds, h.Question)
-	}
+	h.Round, h.Question, err = leading(q, only(rounds, func(r corpus.Round) bool { return r.ID == c.Round }),
+		only(p.Codebook.Questions(), func(q corpus.Question) bool { return q.ID == c.Question }))
 	return h, rounds, err
 }
 

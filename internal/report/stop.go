@@ -51,8 +51,11 @@ func (p Plan) Advice() string {
 	case p.Send() == 0:
 		return say("No more review is needed: the corpus meets the target of %s%s.", Share.Number(p.Target), when)
 	}
-	return say("To be fairly sure of reaching %s%s, review %s more, the most uncertain first. The best guess is that %d would do.",
-		Share.Number(p.Target), when, count(p.Send(), "item"), int(p.Needed.Value))
+	guess := say("The best guess is that %d would do.", int(p.Needed.Value))
+	if p.Needed.Value == 0 {
+		guess = "The best guess is that none is needed, so more of the audit may show that with less work."
+	}
+	return say("To be fairly sure of reaching %s%s, review %s more, the most uncertain first. %s", Share.Number(p.Target), when, count(p.Send(), "item"), guess)
 }
 
 func readPlan(q *store.Queries, p corpus.Project, l ledger) (plan Plan, err error) {
@@ -111,7 +114,7 @@ func (p Plan) accuracyPanel() Panel {
 	case !p.MachineAccuracy.Defined():
 		panel.Sentence = say("The %s are %s.", count(p.Machine, "machine label"), NotChecked)
 	default:
-		panel.Sentence = say("An estimated %s of the %s are right, which makes the whole corpus %s right.",
+		panel.Sentence = say("An estimated %s of the %s are right, which puts the whole corpus's accuracy at %s.",
 			Share.Value(p.MachineAccuracy), count(p.Machine, "machine label"), Share.Phrase(p.CorpusAccuracy))
 	}
 	return panel

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -189,4 +190,13 @@ func MachineCheck(q *store.Queries, p corpus.Project) (string, error) {
 		return NotChecked, nil
 	}
 	return say("an estimated %s are right (95%% interval %s, from %s)", Share.Value(f), Share.Interval(f), count(f.N, "blind audit item")), nil
+}
+
+// Checked reports whether the audit has measured the machine's labels, as lately computed.
+func (s *Service) Checked(ctx context.Context, p corpus.Project) (bool, error) {
+	if size, err := s.db.Read(ctx).AuditSize(p.ID); err != nil || size == 0 {
+		return false, err
+	}
+	text, _, err := cached(ctx, s, p, "checked", Live, func(q *store.Queries) (string, error) { return MachineCheck(q, p) })
+	return text != NotChecked, err
 }

@@ -13,6 +13,11 @@ const countedSQL = ` FROM rounds r CROSS JOIN tasks t ON t.round_id = r.id AND r
 
 func questionPath(question corpus.QuestionID) string { return fmt.Sprintf(`$."%d"`, question) }
 
+// HasSharedItem reports whether two coders have answered a question about the same item of a round.
+func (q *Queries) HasSharedItem(round corpus.RoundID, question corpus.QuestionID) (bool, error) {
+	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM patterns WHERE round_id = ? AND question = ? AND n > 0 AND json_array_length(pattern) > 1)`, round, question)
+}
+
 // CodedItem is the answers to one question that an item got in a round.
 type CodedItem struct {
 	Item    corpus.ItemID

@@ -119,12 +119,6 @@ func (q *Queries) Beats(project corpus.ProjectID, group string, limit int) ([]Be
 		WHERE g.project_id = ? AND g.name = ? ORDER BY i.position LIMIT ?`, project, group, limit)
 }
 
-// ImportedColumns lists the names of the columns that came with the items.
-func (q *Queries) ImportedColumns(project corpus.ProjectID) ([]string, error) {
-	return values[string](q, `SELECT DISTINCT c.key FROM imports m CROSS JOIN codable_items i ON i.import_id = m.id, json_each(i.columns) c
-		WHERE m.project_id = ? AND c.key IS NOT NULL ORDER BY 1`, project)
-}
-
 // SourceAnswer is what one source said of an item. Code is zero where it gave no usable answer.
 type SourceAnswer struct {
 	Item corpus.ItemID

@@ -54,9 +54,3 @@ func (q *Queries) ColumnNames(project corpus.ProjectID, sample int) ([]string, e
 			LIMIT 1 + ?2 / max(1, (SELECT count(*) FROM imports WHERE project_id = ?1))) CROSS JOIN json_each(i.columns) c
 		WHERE m.project_id = ?1 AND m.ready ORDER BY 1`, project, sample)
 }
-
-// AuditHasVerdicts reports whether any of a project's audit items is settled.
-func (q *Queries) AuditHasVerdicts(project corpus.ProjectID) (bool, error) {
-	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM strata s CROSS JOIN audit a ON a.stratum_id = s.id
-		CROSS JOIN verdicts v ON v.item_id = a.item_id WHERE s.project_id = ?)`, project)
-}
