@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -54,9 +55,9 @@ type Tab struct {
 }
 
 // NewTab opens a window on a server.
-func NewTab(t *testing.T, browser context.Context, base string) *Tab { //nolint:revive // the test comes first, as usual
+func NewTab(t *testing.T, chromium context.Context, base string) *Tab { //nolint:revive // the test comes first, as usual
 	t.Helper()
-	ctx, stop := chromedp.NewContext(browser, chromedp.WithNewBrowserContext())
+	ctx, stop := chromedp.NewContext(chromium, chromedp.WithNewBrowserContext())
 	if err := chromedp.Do(ctx, chromedp.EmulateViewport(1366, 768)); err != nil {
 		t.Fatal(err)
 	}
@@ -169,6 +170,27 @@ func (b *Tab) Fill(selector, value string) *Tab {
 func (b *Tab) Upload(selector string, paths ...string) *Tab {
 	b.t.Helper()
 	return b.Do(chromedp.SetUploadFiles(chromedp.CSS(selector), paths))
+}
+
+// Download presses a button, and returns the file that the browser saves.
+func (b *Tab) Download(label string) string {
+	b.t.Helper()
+	dir := b.t.TempDir()
+	_, err := chromedp.CallBrowser(b.Ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: dir, BrowserContextID: chromedp.FromContext(b.Ctx).BrowserContextID})
+	b.Press(label)
+	for start := time.Now(); err == nil && time.Since(start) < patience; time.Sleep(15 * time.Millisecond) {
+		var files []os.DirEntry
+		// Chromium gives the file its name when it is whole.
+		if files, err = os.ReadDir(dir); len(files) == 1 && !strings.HasSuffix(files[0].Name(), ".crdownload") && !strings.HasPrefix(files[0].Name(), ".") {
+			var content []byte
+			if content, err = os.ReadFile(filepath.Join(dir, files[0].Name())); err == nil {
+				return string(content)
+			}
+		}
+	}
+	b.t.Fatalf("no file came: %v", err)
+	return ""
 }
 
 // Keys types on the keyboard.
