@@ -125,7 +125,7 @@ func TestTwelveWorkbooksFromUploadToTheAgreedCorpus(t *testing.T) {
 		}
 	}
 	sources := map[string]int{}
-	for _, row := range table(t, lead.Press("Whole corpus").Download("Download")) {
+	for _, row := range table(t, lead.Go(project+"/download").Press("Whole corpus").Download("Download")) {
 		sources[row["source"]]++
 	}
 	if len(rows) != 30 || sources["machine"] != 6324-30 || sources["majority"] != 14 || !s.end(os.Interrupt) {
