@@ -77,7 +77,7 @@ func (f *fileStream) nextFile() (*multipart.Part, error) {
 	const mostFields, longestField = 20, 1000
 	for range mostFields {
 		part, err := f.parts.NextPart()
-		if err == io.EOF { // a form that is cut short gives an error that only wraps io.EOF
+		if errors.Is(err, io.EOF) && errors.Unwrap(err) == nil { // a form that is cut short gives an error that only wraps io.EOF
 			return nil, err
 		}
 		if err != nil {

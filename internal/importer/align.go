@@ -41,27 +41,40 @@ func align(before, after []string) []link {
 			left[text] = olds[1:]
 		}
 	}
-	// Where as many rows came as went, each is an edit. Elsewhere an edit must resemble a row near its place.
-	const reach = 20
 	for _, gap := range gaps {
-		even, from := gap.I2-gap.I1 == gap.J2-gap.J1, gap.I1
-		for j := gap.J1; j < gap.J2; j++ {
-			if i := gap.I1 + j - gap.J1; even && links[j].old < 0 && !taken[i] {
-				tie(j, link{old: i})
-			}
-			for i := from; !even && links[j].old < 0 && i < min(gap.I2, from+reach); i++ {
-				if !taken[i] && resembles(before[i], after[j]) {
-					tie(j, link{old: i})
-					from = i + 1
+		// An edit is first a row that resembles one near its place. Between two such, where as many rows came as
+		// went, each is taken for the other rewritten.
+		i1, j1 := gap.I1, gap.J1
+		rewritten := func(i2, j2 int) {
+			for k := 0; i2-i1 == j2-j1 && k < i2-i1; k++ {
+				if links[j1+k].old < 0 && !taken[i1+k] {
+					tie(j1+k, link{old: i1 + k})
 				}
 			}
 		}
+		for j := gap.J1; j < gap.J2; j++ {
+			best, highest := -1, leastLikeness
+			for i := i1; links[j].old < 0 && i < min(gap.I2, i1+reach); i++ {
+				if l := likeness(before[i], after[j]); !taken[i] && l > highest {
+					best, highest = i, l
+				}
+			}
+			if best >= 0 {
+				rewritten(best, j)
+				tie(j, link{old: best})
+				i1, j1 = best+1, j+1
+			}
+		}
+		rewritten(gap.I2, gap.J2)
 	}
 	return links
 }
 
-// resembles reports whether two texts share most of their pairs of letters (Dice's coefficient).
-func resembles(a, b string) bool {
+// An edited row is looked for among the next reach rows that went, and must have more than leastLikeness to one.
+const reach, leastLikeness = 20, 0.6
+
+// likeness is the share of their pairs of letters that two texts have in common (Dice's coefficient).
+func likeness(a, b string) float64 {
 	pairs, total, shared := map[[2]rune]int{}, 0, 0
 	for side, text := range []string{a, b} {
 		last := ' '
@@ -78,5 +91,5 @@ func resembles(a, b string) bool {
 			}
 		}
 	}
-	return 2*float64(shared) >= 0.6*float64(total)
+	return 2 * float64(shared) / float64(max(total, 1))
 }

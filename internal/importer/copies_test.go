@@ -32,6 +32,14 @@ func TestACorrectedCopyDuplicatesNothingAndKeepsIds(t *testing.T) {
 	equal(t, s.state(), before)
 }
 
+func TestAnEditIsFoundBetweenAnInsertionAndARemoval(t *testing.T) {
+	s := newStudy(t, "iam", 0)
+	s.take(guess, counts{Items: 4}, s.file("a.csv", "speaker,text", "S,It is a tirangle.", "S,(noise)", "T,Why?", "S,(inaudible)"))
+	s.take(update, counts{Items: 1, Corrected: 2, Dropped: 1, Known: 1},
+		s.file("a.csv", "speaker,text", "T,What shape is this?", "S,It is a triangle.", "T,Why?", "S,Three sides."))
+	equal(t, s.spoken(), []string{"a:5 What shape is this?", "a:1 It is a triangle.", "a:3 Why?", "a:4 Three sides."})
+}
+
 func TestAnyCorrectedCopyEndsAsTheFileHasIt(t *testing.T) {
 	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"Okay.", "Okay.", "Yes.", "It is four.", "It is five.", "Why is that?", "Add them up."}), 1, 8)
 	s := newStudy(t, "iam", 0)

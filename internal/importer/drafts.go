@@ -26,9 +26,9 @@ import (
 const Job store.JobKind = "import"
 
 const (
-	// MaxUploadFiles and MaxUploadSize, in bytes, limit one upload.
-	MaxUploadFiles = 2000
+	// MaxUploadSize is the most bytes in one upload.
 	MaxUploadSize  = 4 << 30
+	maxUploadFiles = 2000
 
 	draftFile = "draft.json"
 	// draftLife is how long an upload that nobody imports or changes is kept.
@@ -61,7 +61,7 @@ func (d *Draft) Blocker() string {
 		case part.Problem != "":
 			return part.Problem
 		case part.Outcome.Conflict != "" && !d.Options.Update:
-			return part.Name + " differs from what was imported before: accept the differences, or give the lesson another name"
+			return "the file " + part.Name + " differs from what was imported before: accept the differences, or give the lesson another name"
 		}
 	}
 	return ""
@@ -94,8 +94,8 @@ func (s *Service) Upload(ctx context.Context, who corpus.Member, o Options, next
 			return d, s.Revise(ctx, who, d)
 		case err != nil:
 			return nil, err
-		case len(d.Names) == MaxUploadFiles:
-			return nil, corpus.Errorf(corpus.TooLarge, "at most %d files can be sent at once; zip them", MaxUploadFiles)
+		case len(d.Names) == maxUploadFiles:
+			return nil, corpus.Errorf(corpus.TooLarge, "at most %d files can be sent at once; zip them", maxUploadFiles)
 		}
 		// One byte past the limit is enough for the reader to refuse the file.
 		if _, err := save(filepath.Join(dir, strconv.Itoa(len(d.Names))), io.LimitReader(content, ingest.MaxFileSize+1)); err != nil {
