@@ -39,6 +39,7 @@ const (
 	saysPickOne   = "Pick one code."
 	saysTickAll   = "Tick all codes that apply."
 	saysOrdered   = "The codes run from lowest to highest, and the highest that applies wins."
+	saysOrder     = "Order of the codes: "
 	saysBook      = "Codebook: "
 	saysAbout     = "About the codebook: "
 	saysCredit    = "Credit: "
@@ -59,6 +60,13 @@ func WriteQDC(w io.Writer, book *corpus.Codebook) error {
 		}
 		if d.Ordered {
 			about = append(about, saysOrdered)
+		}
+		if slices.ContainsFunc(d.Codes, func(c corpus.Code) bool { return c.Family != "" }) { // folders may change it
+			var names []string
+			for _, c := range d.Codes {
+				names = append(names, c.Name)
+			}
+			about.add(saysOrder, strings.Join(names, corpus.CodeSeparator))
 		}
 		if i == 0 {
 			about.add(saysBook, book.Name)
@@ -184,7 +192,9 @@ func parseQDC(text []byte) (*corpus.Codebook, error) {
 		book.Name += strings.Join(about.take(saysBook), "")
 		book.Description += strings.Join(about.take(saysAbout), "")
 		book.Credit += strings.Join(about.take(saysCredit), "")
+		order := strings.Split(strings.Join(about.take(saysOrder), ""), corpus.CodeSeparator)
 		d.Instructions, d.Codes = about.String(), distinct(readCodes(nil, top.Codes, ""))
+		putInOrder(d.Codes, order)
 		book.Dimensions = append(book.Dimensions, d)
 	}
 	if loose != nil || book.Dimensions == nil {
@@ -192,6 +202,15 @@ func parseQDC(text []byte) (*corpus.Codebook, error) {
 	}
 	book.Name = cmp.Or(book.Name, "Imported codebook")
 	return finish(book)
+}
+
+// putInOrder sorts codes as a list of names has them. Codes that were added in another program come last.
+func putInOrder(codes []corpus.Code, names []string) {
+	place := map[string]int{}
+	for i, name := range names {
+		place[name] = i - len(names)
+	}
+	slices.SortStableFunc(codes, func(a, b corpus.Code) int { return place[a.Name] - place[b.Name] })
 }
 
 func readCodes(codes []corpus.Code, nodes []qdcCode, family string) []corpus.Code {
