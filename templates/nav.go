@@ -62,5 +62,5 @@ func (p Page) nav() []navSection {
 func (p Page) at(l navLink) bool {
 	here := strings.TrimPrefix(p.Path, p.URL(""))
 	return here == l.path || (l.path != "" && l.path != "/desk" && strings.HasPrefix(here, l.path+"/")) ||
-		(here == "/case" && l.path == "/disputes")
+		(here == "/case" && l.path == "/disputes") || (here == "/collect" && l.path == "/import")
 }

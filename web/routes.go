@@ -76,6 +76,7 @@ func (s *Server) addRoutes() {
 	s.agreementRoutes()
 	s.downloadRoutes()
 	s.resultRoutes()
+	s.collectRoutes()
 }
 
 func (s *Server) serve(route Route) http.HandlerFunc {

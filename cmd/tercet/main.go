@@ -27,6 +27,7 @@ type cli struct {
 	Suggest suggestCmd `cmd:"" help:"Label the items by machine, and fill the coders' queue."`
 	Names   namesCmd   `cmd:"" help:"Review the names that prompts and pseudonymised exports replace."`
 	Import  importCmd  `cmd:"" help:"Import items, judgments or machine labels from files."`
+	Collect collectCmd `cmd:"" help:"Collect YouTube comments with their replies, and import them."`
 	Imports importsCmd `cmd:"" help:"List and undo imports."`
 	KB      kbCmd      `cmd:"" name:"kb" help:"Work on the knowledge base."`
 	Search  searchCmd  `cmd:"" help:"List the items that pass some filters."`

@@ -36,6 +36,7 @@ func TestScripts(t *testing.T) {
 				}
 				ts.Setenv("LLM", llmtest.New(ts.Value("t").(testing.TB), script).Endpoint().URL)
 			},
+			"youtube": serveYouTube,
 			"need": func(ts *testscript.TestScript, _ bool, args []string) {
 				t := ts.Value("t").(testing.TB)
 				for _, what := range args {

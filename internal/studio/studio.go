@@ -6,6 +6,7 @@ import (
 
 	"tercet/internal/account"
 	"tercet/internal/browse"
+	"tercet/internal/collect"
 	"tercet/internal/export"
 	"tercet/internal/importer"
 	"tercet/internal/jobs"
@@ -32,6 +33,7 @@ type Studio struct {
 	Roster   *roster.Service
 	Importer *importer.Service
 	Export   *export.Service
+	Collect  *collect.Service
 }
 
 // Open opens a data folder. Jobs run once someone calls Jobs.Serve or Jobs.Finish.
@@ -52,6 +54,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s.Jobs.Handle(suggest.CheckJob, s.Suggest.Check)
 	s.Jobs.HandleApart(jobs.Learn, suggest.LabelJob, s.Suggest.Learn)
 	s.Importer = importer.New(db, s.Jobs)
+	s.Collect = collect.New(db, s.Jobs, s.Importer)
 	return s, nil
 }
 
