@@ -37,6 +37,9 @@ func summarise(q *store.Queries, p corpus.Project) (sum Summary, err error) {
 		return sum, err
 	}
 	verdicts, err := q.VerdictsByRound(p.ID)
+	if err != nil {
+		return sum, err
+	}
 	for _, n := range verdicts {
 		sum.Agreed += n
 	}
