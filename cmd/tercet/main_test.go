@@ -24,6 +24,7 @@ func TestScripts(t *testing.T) {
 			for _, name := range []string{"HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_ENDPOINT", "TERCET_CACHE", "TERCET_ONNXRUNTIME"} {
 				env.Setenv(name, os.Getenv(name))
 			}
+			env.Setenv("TERCET_YOUTUBE_URL", "none:") // until a script starts the local one
 			env.Values["t"] = env.T()
 			return nil
 		},

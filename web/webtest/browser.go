@@ -129,7 +129,11 @@ func Quote(text string) string {
 func (b *Tab) Until(script string) *Tab {
 	b.t.Helper()
 	for start := time.Now(); time.Since(start) < patience; time.Sleep(15 * time.Millisecond) {
-		if ok, err := chromedp.Run(b.Ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && Boolean(`+script+`)`)); ok && err == nil {
+		// A script sent while the page is being replaced may get no answer.
+		ctx, cancel := context.WithTimeout(b.Ctx, patience/4)
+		ok, err := chromedp.Run(ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && Boolean(`+script+`)`))
+		cancel()
+		if ok && err == nil {
 			return b
 		}
 	}

@@ -54,9 +54,7 @@ func New(t T, codebook string, coders int) *Study {
 func NewWith(t T, book *corpus.Codebook, coders int) *Study {
 	t.Helper()
 	s := &Study{T: t}
-	var err error
-	s.Studio, err = studio.Open(t.Context(), t.TempDir())
-	s.Must(err)
+	s.open(t.TempDir())
 	t.Cleanup(func() { s.Must(s.Close()) })
 	p, err := s.Projects.Create(t.Context(), corpus.User{Name: "test"}, "study", book)
 	s.Must(err)
@@ -72,9 +70,15 @@ func NewWith(t T, book *corpus.Codebook, coders int) *Study {
 func (s *Study) Restart() {
 	s.T.Helper()
 	s.Must(s.Close())
+	s.open(s.DB.Dir)
+}
+
+func (s *Study) open(dir string) {
+	s.T.Helper()
 	var err error
-	s.Studio, err = studio.Open(s.T.Context(), s.DB.Dir)
+	s.Studio, err = studio.Open(s.T.Context(), dir)
 	s.Must(err)
+	s.Collect.Client.Base = "" // a test reaches no YouTube but the local one that it names
 }
 
 // Join adds a member.
