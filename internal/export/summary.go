@@ -44,9 +44,7 @@ func summarise(q *store.Queries, p corpus.Project) (sum Summary, err error) {
 		sum.Agreed += n
 	}
 	sum.Difficult, sum.Random = verdicts[corpus.ReviewRound], verdicts[corpus.AuditRound]+verdicts[corpus.CalibrationRound]
-	if err == nil {
-		sum.Check, err = report.MachineCheck(q, p)
-	}
+	sum.Check, err = report.MachineCheck(q, p)
 	return sum, err
 }
 
