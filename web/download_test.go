@@ -80,7 +80,7 @@ func TestALeadCollectsCommentsInTheBrowser(t *testing.T) {
 	s := webtest.Serve(t, study)
 	tab := s.Tab(s.Lead).Go(webtest.Project + "/collect").Shot("collect")
 	tab.Fill("[name=sources]", youtubetest.Handle).Fill("[name=key]", "wrong").Press("Collect").See("refused the API key")
-	tab.Fill("[name=key]", youtubetest.Key).Press("Collect").See("daily quota is used up").Shot("collect-waiting")
+	tab.Fill("[name=key]", youtubetest.Key).Press("Collect").See("Collecting waits until").Shot("collect-waiting")
 	s.Client(s.Lead).Get(webtest.Project + "/collect").Lacks(youtubetest.Key)
 	api.Fail(nil)
 	s.Client(s.Lead).Post(webtest.Project + "/collect/continue").Want(http.StatusOK)
