@@ -181,6 +181,9 @@ const NotChecked = "not yet checked"
 // MachineCheck says what the audit has shown of the labels that no person has settled: NotChecked, or their
 // estimated accuracy with its interval.
 func MachineCheck(q *store.Queries, p corpus.Project) (string, error) {
+	if size, err := q.AuditSize(p.ID); err != nil || size == 0 {
+		return NotChecked, err
+	}
 	l, err := readLedger(q, p, store.Split{})
 	if err != nil {
 		return "", err
@@ -194,9 +197,6 @@ func MachineCheck(q *store.Queries, p corpus.Project) (string, error) {
 
 // Checked reports whether the audit has measured the machine's labels, as lately computed.
 func (s *Service) Checked(ctx context.Context, p corpus.Project) (bool, error) {
-	if size, err := s.db.Read(ctx).AuditSize(p.ID); err != nil || size == 0 {
-		return false, err
-	}
 	text, _, err := cached(ctx, s, p, "checked", Live, func(q *store.Queries) (string, error) { return MachineCheck(q, p) })
 	return text != NotChecked, err
 }
