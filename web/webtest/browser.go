@@ -193,7 +193,7 @@ func (b *Tab) Download(label string) string {
 			}
 		}
 	}
-	b.t.Fatalf("no file came: %v", err)
+	b.t.Fatalf("no file came: %v\nthe page says:\n%s", err, b.Text("body"))
 	return ""
 }
 
