@@ -23,10 +23,10 @@ func (s *Server) agreementRoutes() {
 	s.get(api+"/agreement", Readers, s.apiAgreement)
 	s.get(pages+"/agreement", Readers, s.showAgreement)
 	s.get(pages+"/agreement/items", Readers, s.showCell)
-	s.get(pages+"/agreement/table", Readers, func(c *call) error {
+	s.get(pages+"/agreement/table", Leads, func(c *call) error {
 		return c.render(templates.TableAgreement(c.page(), templates.TableData{}))
 	})
-	s.upload(pages+"/agreement/table", Readers, tableLimit, s.showTableAgreement)
+	s.upload(pages+"/agreement/table", Leads, tableLimit, s.showTableAgreement)
 	s.post(pages+"/targets", Leads, s.setTargets)
 }
 
