@@ -41,6 +41,7 @@ var tables = []table{
 // bench is what the tables share.
 type bench struct {
 	shared, princeton, multilingual string
+	finetuned                       string
 	moves                           *corpus.Dimension
 	train, items                    trial.Corpus
 	english                         engine.Options
@@ -51,6 +52,7 @@ func main() {
 	flag.StringVar(&b.shared, "shared", "../shared", "the folder that holds talkmoves/, samples/ and wordnet/")
 	flag.StringVar(&b.princeton, "princeton", "/usr/share/wordnet", "the folder of Princeton WordNet 3.0")
 	flag.StringVar(&b.multilingual, "multilingual", encoder.MultilingualModel, "the multilingual encoder, by name or folder")
+	flag.StringVar(&b.finetuned, "finetuned", "", "probabilities from bench/finetune, to average with the learner's in the accuracy table")
 	tune := flag.Bool("tune", false, "score every seventh lesson of train.csv, held out, and leave dev.csv unread")
 	flag.Parse()
 	if err := b.run(context.Background(), *tune, flag.Args()); err != nil {

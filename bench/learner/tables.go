@@ -31,6 +31,9 @@ func (b *bench) accuracy(ctx context.Context) error {
 	scoresRow(fmt.Sprintf("%d examples", len(b.train.Turns())), results)
 	fmt.Printf("\nEffort with the flagged items first: %.3f. Training took %.0f s, and labelling %d items %.0f s.\n",
 		results.Effort(true), trained.Sub(start).Seconds(), len(results), time.Since(trained).Seconds())
+	if b.finetuned != "" {
+		return b.fused(results)
+	}
 	return nil
 }
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import torch
 import transformers
-from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate import Accelerator, DistributedDataParallelKwargs  # type: ignore[import-untyped]
 from job import Job, Problem
 from loss import objective
 from model import Classifier, Vocabulary, export

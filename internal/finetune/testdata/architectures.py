@@ -8,6 +8,7 @@ import base64
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import torch
 import train
@@ -30,7 +31,7 @@ def unigram() -> hf.PreTrainedTokenizerBase:
 
 
 # Large weights make the output depend on every token, so that a wrong one shows.
-size = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "initializer_range": 0.5}
+size: dict[str, Any] = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "initializer_range": 0.5}
 load = hf.AutoTokenizer.from_pretrained
 architectures = {
     "bert": (hf.BertConfig(intermediate_size=32, **size), load(BERT)),
@@ -39,7 +40,8 @@ architectures = {
     "gpt2": (hf.GPT2Config(**size), load("openai-community/gpt2")),
     # DeBERTa-v3's settings, with few enough buckets that the probes reach the logarithmic ones.
     "deberta": (
-        hf.DebertaV2Config(
+        hf.AutoConfig.for_model(
+            "deberta-v2",
             intermediate_size=32,
             relative_attention=True,
             position_buckets=16,
