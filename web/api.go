@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	_ "embed"
 	"maps"
 	"net/http"
 
@@ -9,7 +10,14 @@ import (
 	"tercet/internal/review"
 )
 
+//go:embed openapi.yaml
+var openAPI []byte
+
 func (s *Server) apiRoutes() {
+	s.get("/api/v1/openapi.yaml", Anyone, func(c *call) error {
+		c.send(http.StatusOK, "application/yaml", openAPI)
+		return nil
+	})
 	s.post(api+"/next", Coders, s.apiNext)
 	s.post(api+"/judgments", Coders, s.apiJudgment)
 }

@@ -20,7 +20,7 @@ import (
 // open lists every route that is open to more than a project's leads, and to whom; a viewer may also GET any of
 // a project's routes that is guarded for readers. A new route has to be entered here, or be the leads'.
 var open = map[string]web.Guard{
-	"GET /healthz": web.Anyone, "GET /sign-in": web.Anyone, "POST /sign-in": web.Anyone,
+	"GET /healthz": web.Anyone, "GET /api/v1/openapi.yaml": web.Anyone, "GET /sign-in": web.Anyone, "POST /sign-in": web.Anyone,
 	"GET /join/{secret}": web.Anyone, "POST /join/{secret}": web.Anyone,
 	"GET /": web.SignedIn, "POST /sign-out": web.SignedIn, "GET /account": web.SignedIn, "POST /account/password": web.SignedIn,
 	"POST /projects": web.SignedIn,

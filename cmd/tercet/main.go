@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"tercet/internal/corpus"
 	"tercet/internal/studio"
@@ -18,9 +19,10 @@ import (
 const defaultListen = "127.0.0.1:8765"
 
 type cli struct {
-	Data string `help:"The folder that holds all projects." env:"TERCET_DATA" default:"tercet-data" placeholder:"DIR"`
+	Data string `help:"The folder that holds all projects." env:"TERCET_DATA" default:"~/tercet-data" type:"path" placeholder:"DIR"`
 
 	Demo    demoCmd    `cmd:"" help:"Open two ready projects to look around in."`
+	Start   startCmd   `cmd:"" default:"1" hidden:""`
 	Serve   serveCmd   `cmd:"" help:"Run the studio."`
 	Project projectCmd `cmd:"" help:"Create and list projects."`
 	User    userCmd    `cmd:"" help:"Add people to a project."`
@@ -40,6 +42,10 @@ type cli struct {
 	Report    reportCmd    `cmd:"" help:"Write a project's methods report, with its figures."`
 	Simulate  simulateCmd  `cmd:"" help:"Replay a labelled corpus with simulated coders, routed and in random order."`
 	Export    exportCmd    `cmd:"" help:"Write the corpus, the judgments or the codebook to a file."`
+
+	Doctor     doctorCmd                    `cmd:"" help:"Say what is missing on this computer, and how to mend it."`
+	Version    versionCmd                   `cmd:"" help:"Print the version."`
+	Completion kongplete.InstallCompletions `cmd:"" help:"Print the line that turns on completion in your shell."`
 }
 
 // env is what every command gets. Results go to standard output, progress and messages to standard error.
@@ -80,8 +86,11 @@ func say(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args.
 
 func main() {
 	var c cli
-	command := kong.Parse(&c, kong.Name("tercet"), kong.Description("An annotation studio for educational talk."),
+	parser := kong.Must(&c, kong.Name("tercet"), kong.Description("An annotation studio for educational talk."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Vars{"listen": defaultListen})
+	kongplete.Complete(parser)
+	command, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second interrupt ends the program at once.
 	context.AfterFunc(ctx, stop)

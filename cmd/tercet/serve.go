@@ -7,8 +7,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"sync"
 	"time"
+
+	"github.com/pkg/browser"
 
 	"tercet/internal/account"
 	"tercet/internal/corpus"
@@ -26,6 +29,27 @@ type address struct {
 
 type serveCmd struct {
 	Address address `embed:""`
+	Open    bool    `help:"Open the studio in your browser."`
+}
+
+// startCmd is what happens with no arguments, as after a double click.
+type startCmd struct{}
+
+func (*startCmd) Run(e *env) error {
+	// A second double click finds the first one's server.
+	if conn, err := new(net.Dialer).DialContext(e.ctx, "tcp", defaultListen); err == nil {
+		say("Tercet seems to be running already, at http://%s", defaultListen)
+		openBrowser("http://" + defaultListen)
+		return conn.Close()
+	}
+	return (&serveCmd{Address: address{Listen: defaultListen}, Open: true}).Run(e)
+}
+
+func openBrowser(address string) {
+	browser.Stdout = os.Stderr
+	if err := browser.OpenURL(address); err != nil {
+		say("No browser could be opened (%v). Open that address in one yourself.", err)
+	}
 }
 
 func (c *serveCmd) Run(e *env) error {
@@ -38,7 +62,11 @@ func (c *serveCmd) Run(e *env) error {
 		secret, err := s.Accounts.SetupLink(e.ctx)
 		if secret != "" {
 			say("Open this link to make the first account. It works once.")
-			fmt.Println(base + account.LinkPath + secret)
+			base += account.LinkPath + secret
+			fmt.Println(base)
+		}
+		if c.Open {
+			go openBrowser(base) // some browsers do not return until they are closed
 		}
 		return err
 	})

@@ -40,7 +40,7 @@ func interpreter(ctx context.Context, dir string, progress func(Progress)) (stri
 	if _, err := os.Stat(pythonIn(home)); err == nil {
 		return pythonIn(home), nil
 	}
-	base, err := systemPython(ctx)
+	base, err := SystemPython(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -59,7 +59,8 @@ func pythonIn(environment string) string {
 	return filepath.Join(environment, "bin", "python")
 }
 
-func systemPython(ctx context.Context) (string, error) {
+// SystemPython finds the Python from which the environment for fine-tuning would be made.
+func SystemPython(ctx context.Context) (string, error) {
 	for _, name := range []string{"python3", "python", "py"} {
 		if run(ctx, io.Discard, name, "-c", "import sys; sys.exit(sys.version_info < (3, 11))") == nil {
 			return name, nil

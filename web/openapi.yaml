@@ -1,0 +1,167 @@
+openapi: 3.1.0
+info:
+  title: Tercet
+  version: "1"
+  description: A token acts as one member of one project. Make one on the Team page, or with `tercet user add --token`.
+servers: [{url: /api/v1}]
+security: [{token: []}]
+paths:
+  /openapi.yaml:
+    get:
+      summary: This description
+      security: []
+      responses: {"200": {description: The description}}
+  /projects/{project}/next:
+    parameters: [{$ref: "#/components/parameters/project"}]
+    post:
+      summary: A coder's next item, the same one until it is answered
+      responses:
+        "200":
+          description: The item. `suggestion` and `neighbors` are null when it is blind.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Card"}}}
+        "204": {description: Nothing is left}
+        default: {$ref: "#/components/responses/problem"}
+  /projects/{project}/judgments:
+    parameters: [{$ref: "#/components/parameters/project"}]
+    post:
+      summary: Store a coder's judgment
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Judgment"}}}
+      responses:
+        "200": {description: It is on disk. The same key twice stores it once.}
+        "409": {description: "A second answer without `replaces`, a key in use, or an item with no place for this coder"}
+        "422": {description: A code that is unknown or not allowed}
+        default: {$ref: "#/components/responses/problem"}
+  /projects/{project}/agreement:
+    parameters: [{$ref: "#/components/parameters/project"}]
+    get:
+      summary: The coders' agreement, for leads and viewers
+      responses:
+        "200":
+          description: "`blind` is the audit, `assisted` the review, and `rounds` every round and question."
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [blind, assisted]
+                properties:
+                  blind: {$ref: "#/components/schemas/Agreement"}
+                  assisted: {$ref: "#/components/schemas/Agreement"}
+                  rounds: {type: array, items: {type: object}}
+        default: {$ref: "#/components/responses/problem"}
+  /projects/{project}/report:
+    parameters: [{$ref: "#/components/parameters/project"}]
+    get:
+      summary: The methods report's text and figures, for leads and viewers
+      responses:
+        "200": {description: The report, content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/problem"}
+  /projects/{project}/items:
+    parameters: [{$ref: "#/components/parameters/project"}]
+    get:
+      summary: Search the corpus, 50 items at a time, for leads and viewers
+      parameters:
+        - {name: text, in: query, schema: {type: string}}
+        - {name: group, in: query, schema: {type: string}}
+        - {name: speaker, in: query, schema: {type: string}}
+        - {name: role, in: query, schema: {enum: [teacher, student, context, unknown]}}
+        - {name: code, in: query, schema: {type: string}}
+        - {name: state, in: query, schema: {enum: [unsent, coding, disputed, settled, excluded]}}
+        - {name: disagreement, in: query, schema: {type: boolean}}
+        - {name: flagged, in: query, schema: {type: boolean}}
+        - {name: min_entropy, in: query, schema: {type: number}}
+        - {name: max_entropy, in: query, schema: {type: number}}
+        - {name: column, in: query, schema: {type: string}}
+        - {name: value, in: query, schema: {type: string}}
+        - {name: after, in: query, schema: {type: string}, description: "The last reply's `next`"}
+      responses:
+        "200":
+          description: "`next` is empty on the last page."
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Item"}}
+                  next: {type: string}
+        default: {$ref: "#/components/responses/problem"}
+  /projects/{project}/download/file:
+    parameters: [{$ref: "#/components/parameters/project"}]
+    get:
+      summary: An export, for leads and viewers
+      parameters:
+        - {name: scope, in: query, schema: {enum: [agreed, all, items, judgments, suggestions], default: agreed}}
+        - {name: format, in: query, schema: {enum: [csv, tsv, xlsx, jsonl, json, parquet, huggingface, labelstudio, qdc], default: csv}}
+        - {name: coders, in: query, schema: {type: boolean}, description: Each coder's answer as a column}
+        - {name: pseudonyms, in: query, schema: {type: boolean}}
+        - {name: per_code, in: query, schema: {type: integer}, description: A balanced sample of this many items a code}
+        - {name: seed, in: query, schema: {type: integer, default: 1}}
+      responses:
+        "200": {description: The file. A connection that breaks means that it is not whole.}
+        default: {$ref: "#/components/responses/problem"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    project: {name: project, in: path, required: true, schema: {type: string}, description: The project's name}
+  responses:
+    problem:
+      description: What went wrong
+      content: {application/json: {schema: {type: object, required: [error], properties: {error: {type: string}}}}}
+  schemas:
+    Item:
+      type: object
+      required: [id, text, role]
+      properties:
+        id: {type: string}
+        text: {type: string}
+        role: {enum: [teacher, student, context, ""], description: Empty where it is unknown}
+    Card:
+      type: object
+      required: [item, codes, dimensions, blind, suggestion, neighbors]
+      properties:
+        item: {$ref: "#/components/schemas/Item"}
+        codes: {type: array, items: {type: string}, description: The codes allowed in the first dimension}
+        dimensions:
+          type: array
+          items:
+            type: object
+            properties: {name: {type: string}, tick_all: {type: boolean}, codes: {type: array, items: {type: string}}}
+        blind: {type: boolean}
+        suggestion:
+          type: [object, "null"]
+          properties: {code: {type: string}, confidence: {type: number}, source: {type: string}}
+        neighbors:
+          type: [array, "null"]
+          items:
+            type: object
+            properties: {text: {type: string}, code: {type: string}, similarity: {type: number}}
+    Judgment:
+      type: object
+      required: [item, key]
+      properties:
+        item: {type: string}
+        key: {type: string, minLength: 1, maxLength: 200, description: Unique among this coder's judgments}
+        code: {type: string, description: The answer to the first dimension}
+        codes:
+          type: object
+          additionalProperties: {type: array, items: {type: string}}
+          description: Codes by the name of their dimension
+        replaces: {type: string, description: The key of the coder's earlier judgment of this item}
+        action: {enum: [answered, declined, withdrawn], default: answered}
+        note: {type: string}
+        indicator: {type: string}
+    Agreement:
+      type: object
+      description: Null stands for undefined.
+      required: [pairs, fleiss, alpha]
+      properties:
+        pairs:
+          type: array
+          items:
+            type: object
+            properties: {a: {type: string}, b: {type: string}, "n": {type: integer}, kappa: {type: [number, "null"]}}
+        fleiss: {type: [number, "null"]}
+        alpha: {type: [number, "null"]}
