@@ -3,6 +3,8 @@
 package classify
 
 import (
+	"slices"
+
 	"tercet/internal/corpus"
 )
 
@@ -33,7 +35,8 @@ type Folds uint8
 type Classifier struct {
 	classes int
 	allowed map[corpus.Role][]int
-	first   stage
+	// first holds one view of the lines or two, whose predictions are averaged.
+	first []stage
 	// second corrects the first stage from its predictions for the lines around. It exists only for the roles in
 	// refined, which have enough examples in real talk.
 	second  stage
@@ -42,6 +45,7 @@ type Classifier struct {
 
 // stage is a network for each fold, over one vocabulary.
 type stage struct {
+	recipe     recipe
 	vocabulary vocabulary
 	members    []*network
 }
@@ -55,7 +59,7 @@ type Predictor struct {
 
 // prepared is what has been worked out for a line.
 type prepared struct {
-	first      input
+	views      []input
 	structural []feature
 	logProbs   [][]float32 // the first stage's, by member
 }
@@ -69,8 +73,8 @@ func (c *Classifier) Read(p Passage) *Predictor {
 // trained without any of the folds in unseen. It gives nil if there is no such member.
 func (p *Predictor) Predict(i int, unseen Folds) []float64 {
 	var sum []float64
-	allowed, count := p.prepare(i).first.allowed, 0.0
-	for m := range p.first.members {
+	allowed, count := p.allowed[p.reader.role(i)], 0.0
+	for m := range p.first[0].members {
 		if unseen&^(1<<m) != 0 {
 			continue
 		}
@@ -105,24 +109,41 @@ func (n *network) predict(in input) []float32 {
 
 func (p *Predictor) prepare(i int) *prepared {
 	if p.lines[i] == nil {
-		features, structural := p.reader.features(i)
-		p.lines[i] = &prepared{
-			structural: append([]feature(nil), features[:structural]...),
-			logProbs:   make([][]float32, len(p.first.members)),
-			first: input{
-				sparse:  p.first.vocabulary.rows(features),
-				dense:   p.reader.Lines[i].Vector,
-				allowed: p.allowed[p.reader.role(i)],
-			},
+		d := p.reader.describe(i)
+		line := &prepared{structural: slices.Clone(d.structural), logProbs: make([][]float32, len(p.first[0].members))}
+		for _, view := range p.first {
+			in := p.reader.input(i, d, view.recipe, p.allowed)
+			in.sparse = view.vocabulary.rows(in.sparse)
+			line.views = append(line.views, in)
 		}
+		p.lines[i] = line
 	}
 	return p.lines[i]
+}
+
+// input is line i as the first stage sees it under a recipe, with a copy of its features, still by name.
+func (r *reader) input(i int, d description, view recipe, allowed map[corpus.Role][]int) input {
+	in := input{dense: r.Lines[i].Vector, allowed: allowed[r.role(i)], weight: 1}
+	if r.Written {
+		in.weight = writtenWeight
+	}
+	if view.phraseRate > 0 {
+		in.sparse, in.symbols = slices.Clone(d.situated), r.symbols(i)
+	} else {
+		in.sparse = slices.Clone(d.all)
+	}
+	return in
 }
 
 func (p *Predictor) firstStage(i, member int) []float32 {
 	line := p.prepare(i)
 	if line.logProbs[member] == nil {
-		line.logProbs[member] = p.first.members[member].predict(line.first)
+		mean := make([]float32, p.classes)
+		for v, in := range line.views {
+			blas.Saxpy(p.classes, 1/float32(len(line.views)), p.first[v].members[member].predict(in), 1, mean, 1)
+		}
+		logSoftmax(mean, line.views[0].allowed)
+		line.logProbs[member] = mean
 	}
 	return line.logProbs[member]
 }
@@ -131,14 +152,15 @@ func (p *Predictor) firstStage(i, member int) []float32 {
 func (p *Predictor) secondInput(i, member int) input {
 	line := p.prepare(i)
 	in := input{
-		sparse:  line.structural,
+		sparse:  slices.Clone(line.structural),
 		dense:   make([]float32, (2*window+2)*p.classes),
 		base:    p.firstStage(i, member),
-		allowed: line.first.allowed,
+		allowed: line.views[0].allowed,
+		weight:  1,
 	}
 	for j := max(i-window, 0); j <= min(i+window, len(p.lines)-1); j++ {
 		logProb, into := p.firstStage(j, member), row(in.dense, j-i+window, p.classes)
-		for _, c := range p.lines[j].first.allowed {
+		for _, c := range p.lines[j].views[0].allowed {
 			into[c] = exp32(logProb[c] / 2) // the root keeps small probabilities apart
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"tercet/internal/corpus"
@@ -52,6 +53,27 @@ func TestLearnsACodeThatOnlyContextShows(t *testing.T) {
 			if p := math.Exp(c.Read(fresh.Passages[e.Passage]).Predict(e.Line, 0)[e.Class]); p < 0.8 {
 				t.Fatalf("after %d examples, the true class has probability %v", n, p)
 			}
+		}
+	}
+}
+
+func TestPhrasesTellWordOrderApart(t *testing.T) {
+	// The two classes have the same words, and the network is given nothing but their order.
+	random := rand.New(rand.NewPCG(1, 0))
+	inputs, order := make([]input, 500), make([]int, 400)
+	for i := range inputs {
+		class := i % 2
+		text := strings.Repeat("so ", random.IntN(8)) + []string{"you do", "do you"}[class] + strings.Repeat(" so", random.IntN(8))
+		symbols := newReader(Passage{Lines: []Line{{Turn: corpus.Turn{Text: text}}}}).symbols(0)
+		inputs[i], order[i%len(order)] = input{dense: []float32{0}, symbols: symbols, allowed: []int{0, 1}, class: class, weight: 1}, i%len(order)
+	}
+	n, err := trainNetwork(t.Context(), recipe{hidden: 8, epochs: 3, phraseRate: 0.6}, 2, 0, inputs, order, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, in := range inputs[len(order):] {
+		if p := exp32(n.predict(in)[in.class]); p < 0.8 {
+			t.Fatalf("the true class has probability %v", p)
 		}
 	}
 }
@@ -108,6 +130,22 @@ func TestFusionWeighsASourceByItsRecord(t *testing.T) {
 		if got := f.Fuse(vote(source, 2))[2]; math.Abs(got-want) > 0.07 {
 			t.Errorf("the answer of the %s source has probability %.2f, want about %.2f", source, got, want)
 		}
+	}
+}
+
+func TestNeglectFlattensOnlyDoubtfulItems(t *testing.T) {
+	f, err := FitFusion(make([]int, 3), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	drop := func(logProb ...float64) float64 {
+		e := Evidence{Allowed: []int{0, 1, 2}, LogProb: logProb}
+		before := f.Fuse(e)[0]
+		e.Neglect = math.Ln2
+		return before - f.Fuse(e)[0]
+	}
+	if doubtful, clear := drop(0, -2, -2), drop(0, -10, -10); doubtful < 0.05 || clear < 0 || clear > 0.001 {
+		t.Errorf("confidence drops by %v for a doubtful item and %v for a clear one", doubtful, clear)
 	}
 }
 

@@ -24,6 +24,7 @@ const (
 	structureValue = 0.5
 	measureValue   = 0.8
 	wordValue      = 1.4
+	gappedValue    = 0.7
 	edgeValue      = 0.5
 	echoWordValue  = 0.7
 	nearValue      = 0.3
@@ -56,6 +57,8 @@ const (
 	kindOwnEcho
 	kindEchoMeasure
 	kindUptake
+	kindGapped
+	kindStem
 )
 
 // reader makes the features of a passage's lines.
@@ -88,9 +91,15 @@ func (r *reader) add(value float64, kind hash, parts ...hash) {
 	r.out = append(r.out, name<<8|feature(min(value*valueUnit, 0xff)))
 }
 
-// features describes line i. The first structural of them say nothing of particular words.
-// The result is valid until the next call.
-func (r *reader) features(i int) (all []feature, structural int) {
+// description is a line's features. Each list begins with the one before it.
+type description struct {
+	structural []feature // these say nothing of particular words
+	situated   []feature // with the words that the line repeats, and those around it
+	all        []feature // with its own wording
+}
+
+// describe gives the features of line i. They are valid until the next call.
+func (r *reader) describe(i int) description {
 	r.out = r.out[:0]
 	role, t := hashText(string(r.role(i))), r.line(i)
 	r.add(1, kindRole, role)
@@ -102,15 +111,17 @@ func (r *reader) features(i int) (all []feature, structural int) {
 	} else {
 		r.turnTaking(i, role)
 	}
-	structural = len(r.out)
-	r.wording(t)
+	structural := len(r.out)
 	if echoed != nil {
 		r.echoWording(t, echoed, role)
 	}
 	if !r.Written {
 		r.nearWording(i, role)
 	}
-	return r.out, structural
+	situated := len(r.out)
+	r.wording(t)
+	r.looseWording(t)
+	return description{r.out[:structural], r.out[:situated], r.out}
 }
 
 // magnitude bins a count: 0, 1, 2, 3, then two bins to each doubling.
@@ -148,6 +159,21 @@ func (r *reader) wording(t *tokens) {
 	r.add(edgeValue, kindEnding, at(t.words, -1), t.mark)
 	r.add(edgeValue, kindShape, at(t.shapes, 0), at(t.shapes, 1), at(t.shapes, 2), at(t.shapes, 3))
 	r.add(edgeValue, kindShape, at(t.shapes, -3), at(t.shapes, -2), at(t.shapes, -1))
+}
+
+// looseWording matches wordings that differ by a few words in between, or by their endings.
+func (r *reader) looseWording(t *tokens) {
+	const widestGap = 3
+	value := gappedValue * damped(len(t.all))
+	for k, a := range t.all {
+		for j := k + 2; j <= min(k+1+widestGap, len(t.all)-1); j++ {
+			r.add(value, kindGapped, a, t.all[j])
+		}
+		r.add(value, kindGapped, a, t.mark, 0)
+	}
+	for _, stem := range t.stems {
+		r.add(2*value, kindStem, stem)
+	}
 }
 
 // relation says who speaks line j, seen from line i: their role, and whether it is the same person.

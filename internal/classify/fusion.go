@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
 )
@@ -24,6 +25,8 @@ type Evidence struct {
 	LogProb    []float64 // from the classifier
 	Similarity []float64 // to the knowledge base
 	Votes      []Vote
+	// Neglect is the logarithm of how many times fewer examples the item's role has than its share of the talk.
+	Neglect float64
 }
 
 // Outcome is the evidence for a real item, gathered without its label, and the class that it proved to have.
@@ -83,11 +86,24 @@ func (f *Fusion) terms(e Evidence, class int, visit func(weight int, value float
 }
 
 // Fuse gives the probability of each class.
+//
+// Routing by entropy starves a role whose codes are seldom all plausible at once, however badly it is labelled. So
+// a neglected role's distribution is flattened, the more the higher its entropy already is: its doubtful items move
+// up the queue, its clear ones stay clear, and no suggestion changes.
 func (f *Fusion) Fuse(e Evidence) []float64 {
-	p := make([]float64, len(f.shift))
-	f.logProbs(f.weights, e, p)
-	for _, c := range e.Allowed {
-		p[c] = math.Exp(p[c])
+	const neglectWeight = 1.5
+	scores := make([]float64, len(f.shift))
+	f.logProbs(f.weights, e, scores)
+	entropy := Entropy(probabilities(scores, e.Allowed), len(e.Allowed))
+	floats.Scale(math.Exp(-neglectWeight*e.Neglect*entropy*entropy), scores)
+	logSoftmax(scores, e.Allowed)
+	return probabilities(scores, e.Allowed)
+}
+
+func probabilities(logProbs []float64, allowed []int) []float64 {
+	p := make([]float64, len(logProbs))
+	for _, c := range allowed {
+		p[c] = math.Exp(logProbs[c])
 	}
 	return p
 }
@@ -113,10 +129,12 @@ func FitFusion(counts []int, outcomes []Outcome) (*Fusion, error) {
 		total += float64(n)
 		// A mild tilt towards rare codes, which the most probable code alone would under-count
 		// (logit adjustment: Menon et al. 2021).
-		f.shift[c] = -0.25 * math.Log(float64(n)+20)
+		f.shift[c] = -0.2 * math.Log(float64(n)+20)
 	}
 	learnt := total / (total + 1000)
-	priors := []belief{{0.55 + 0.35*learnt, 0.2}, {5 * (1 - learnt), 2}}
+	// These two are held tightly. Routed verdicts are on items where the two kinds of evidence cancel out, so a few
+	// hundred of them would make both seem worthless.
+	priors := []belief{{0.5 + 0.45*math.Sqrt(learnt), 0.05}, {5 * (1 - learnt), 0.5}}
 	trust := 1.15 - 0.65*learnt
 	source := append([]belief{{trust, 1}, {trust, 1}, {0, 0.1}}, slices.Repeat([]belief{{0, 0.4}}, len(counts))...)
 	priors = append(priors, source...)

@@ -12,12 +12,14 @@ var blas gonum.Implementation
 
 // input is one line as a network sees it.
 type input struct {
-	sparse []feature // named by row of the network
-	dense  []float32
+	sparse  []feature // named by row of the network
+	dense   []float32
+	symbols []symbol // for a network that reads phrases
 	// base holds scores that the network corrects. It may be nil.
 	base    []float32
 	allowed []int
 	class   int
+	weight  float32 // in the loss
 }
 
 // network is a multinomial logistic regression with a small hidden layer beside it, which learns what features
@@ -29,21 +31,32 @@ type network struct {
 	sparse              []float32 // width weights for each feature
 	dense               []float32 // dim weights for each element of z
 	output              []float32 // V, a row for each class
+	filters             []float32 // nil unless the network reads phrases
 }
 
 // recipe says how a network is trained.
 type recipe struct {
-	hidden, epochs                    int
+	hidden, epochs int
+	// features bounds the vocabulary, and so the size of a network.
+	features                          int
 	sparseRate, denseRate, outputRate float64
 	// dropout is the share of sparse features that each step leaves out.
 	dropout float64
+	// phraseRate, if set, has the network read a line by phrases instead of as a bag of n-grams.
+	phraseRate float64
 }
 
 // activations is the working memory of one pass.
-type activations struct{ z, logProb []float32 }
+type activations struct {
+	z, logProb []float32
+	// These have an element for each hidden unit: see pool.
+	response, strongest []float32
+	starts              []int
+}
 
 func (n *network) newActivations() activations {
-	return activations{make([]float32, n.width), make([]float32, n.classes)}
+	hidden := n.width - n.classes
+	return activations{make([]float32, n.width), make([]float32, n.classes), make([]float32, hidden), make([]float32, hidden), make([]int, hidden)}
 }
 
 func row(matrix []float32, i, width int) []float32 { return matrix[i*width : (i+1)*width] }
@@ -53,6 +66,9 @@ func (n *network) forward(in input, scale float32, a activations) {
 	clear(a.z)
 	for _, f := range in.sparse {
 		blas.Saxpy(n.width, scale*f.value(), row(n.sparse, int(f.name()), n.width), 1, a.z, 1)
+	}
+	if n.filters != nil {
+		n.pool(in.symbols, a)
 	}
 	hidden := a.z[n.classes:]
 	for h := range hidden {
@@ -90,21 +106,28 @@ type trainer struct {
 	activations
 	gradient []float32 // of the loss, by z
 	// The sums of squared gradients.
-	sparseSum, denseSum, outputSum []float32
+	sparseSum, denseSum, outputSum, filterSum []float32
 }
 
 // trainNetwork fits a network to the inputs numbered in order, which it shuffles.
 func trainNetwork(ctx context.Context, r recipe, classes, features int, inputs []input, order []int, seed uint64) (*network, error) {
 	random := rand.New(rand.NewPCG(seed, 1))
 	width, dim := classes+r.hidden, len(inputs[0].dense)
-	n := &network{classes, width, dim, make([]float32, features*width), make([]float32, width*dim), make([]float32, classes*r.hidden)}
-	for _, weights := range [][]float32{n.dense[classes*dim:], n.output} {
+	n := &network{classes, width, dim, make([]float32, features*width), make([]float32, width*dim), make([]float32, classes*r.hidden), nil}
+	if r.phraseRate > 0 {
+		n.filters = make([]float32, symbolCount*span*r.hidden)
+	}
+	scatter := func(weights []float32, deviation float64) {
 		for i := range weights {
-			weights[i] = float32(random.NormFloat64() * 0.2)
+			weights[i] = float32(random.NormFloat64() * deviation)
 		}
 	}
-	t := trainer{n, r, n.newActivations(), make([]float32, width), make([]float32, features), make([]float32, width), make([]float32, classes)}
+	scatter(n.dense[classes*dim:], 0.2)
+	scatter(n.output, 0.2)
+	scatter(n.filters, 0.08)
+	t := trainer{n, r, n.newActivations(), make([]float32, width), make([]float32, features), make([]float32, width), make([]float32, classes), make([]float32, symbolCount)}
 	var kept []feature
+	var spelt []symbol
 	steps, cut := r.epochs*len(order), uint32(r.dropout*math.MaxUint32)
 	for step := range steps {
 		if step%len(order) == 0 {
@@ -120,7 +143,13 @@ func trainNetwork(ctx context.Context, r recipe, classes, features int, inputs [
 				kept = append(kept, f)
 			}
 		}
-		in.sparse = kept
+		spelt = append(spelt[:0], in.symbols...)
+		for k := 0; k < len(spelt); k += symbolsPerToken {
+			if random.Uint32() < cut/3 { // a phrase has few words to fall back on
+				spelt[k] = 0
+			}
+		}
+		in.sparse, in.symbols = kept, spelt
 		t.step(in, 1-float64(step)/float64(steps))
 	}
 	return n, nil
@@ -141,6 +170,7 @@ func (t *trainer) step(in input, pace float64) {
 		if c == in.class {
 			g--
 		}
+		g *= in.weight
 		t.gradient[c] = g
 		square += g * g
 		weights := row(t.output, c, len(hidden))
@@ -151,6 +181,9 @@ func (t *trainer) step(in input, pace float64) {
 		if hidden[h] == 0 {
 			back[h] = 0
 		}
+	}
+	if t.filters != nil {
+		t.descendFilters(in.symbols, back, pace*t.phraseRate)
 	}
 	denseSquare := blas.Sdot(t.dim, in.dense, 1, in.dense, 1)
 	for k, g := range t.gradient {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,8 +29,11 @@ type Set struct {
 	Examples []Example
 }
 
-// large is the number of examples past which training economises on time.
+// large is the number of examples past which training economises on time, and has enough to learn phrases from.
 const large = 20_000
+
+// writtenWeight is what a made-up example counts for beside a real one.
+const writtenWeight = 0.5
 
 // FoldCount is the number of folds for so many examples: more where examples are scarce, fewer where time is.
 func FoldCount(examples int) int {
@@ -43,38 +45,53 @@ func FoldCount(examples int) int {
 
 // Train fits a classifier to a set with at least one example. The result depends on the set alone.
 func Train(ctx context.Context, set Set) (*Classifier, error) {
-	first := recipe{hidden: 53, epochs: 5, sparseRate: 0.18, denseRate: 2, outputRate: 1, dropout: 0.35}
-	second := recipe{hidden: 48, epochs: 4, sparseRate: 0.1, denseRate: 1, outputRate: 0.6, dropout: 0.1}
-	if len(set.Examples) > large {
-		first.epochs = 3
-	}
-	c := &Classifier{classes: set.Classes, allowed: set.Allowed, refined: map[corpus.Role]bool{}}
-	inputs, folds := firstInputs(set)
-	var err error
-	if c.first, err = trainStage(ctx, first, set, inputs, folds); err != nil {
-		return nil, err
-	}
-
-	const fewestToRefine = 3000
-	spoken := map[corpus.Role]int{}
-	for _, e := range set.Examples {
-		if p := set.Passages[e.Passage]; !p.Written && len(p.Lines) > 1 {
-			role := p.Lines[e.Line].Role
-			if spoken[role]++; spoken[role] == fewestToRefine {
-				c.refined[role] = true
-			}
-		}
-	}
+	bag := recipe{hidden: 53, epochs: 7, features: 250_000, sparseRate: 0.18, denseRate: 2, outputRate: 1, dropout: 0.35}
+	second := recipe{hidden: 48, epochs: 4, features: 50_000, sparseRate: 0.1, denseRate: 1, outputRate: 0.6, dropout: 0.1}
+	c := &Classifier{classes: set.Classes, allowed: set.Allowed, refined: refinedRoles(set)}
+	views := []recipe{bag}
 	if len(c.refined) > 0 {
-		inputs, folds = c.secondInputs(set)
+		views[0].epochs = 5
+	}
+	if len(set.Examples) > large {
+		bag.epochs = 3
+		phrases := bag
+		phrases.features, phrases.phraseRate = 40_000, 0.6
+		views = []recipe{bag, phrases}
+	}
+	for _, view := range views {
+		inputs, folds := firstInputs(set, view)
+		s, err := trainStage(ctx, view, set, inputs, folds)
+		if err != nil {
+			return nil, err
+		}
+		c.first = append(c.first, s)
+	}
+	var err error
+	if len(c.refined) > 0 {
+		inputs, folds := c.secondInputs(set)
 		c.second, err = trainStage(ctx, second, set, inputs, folds)
 	}
 	return c, err
 }
 
+// refinedRoles finds the roles with enough examples in real talk for a second stage.
+func refinedRoles(set Set) map[corpus.Role]bool {
+	const fewest = 3000
+	spoken, refined := map[corpus.Role]int{}, map[corpus.Role]bool{}
+	for _, e := range set.Examples {
+		if p := set.Passages[e.Passage]; !p.Written && len(p.Lines) > 1 {
+			role := p.Lines[e.Line].Role
+			if spoken[role]++; spoken[role] == fewest {
+				refined[role] = true
+			}
+		}
+	}
+	return refined
+}
+
 // firstInputs describes every example. Some are repeated with the roles hidden, so that the classifier can tell
 // all classes apart for a speaker of unknown role.
-func firstInputs(set Set) (inputs []input, folds []int) {
+func firstInputs(set Set, view recipe) (inputs []input, folds []int) {
 	const hideEvery = 12
 	var r *reader
 	for k, e := range set.Examples {
@@ -83,11 +100,9 @@ func firstInputs(set Set) (inputs []input, folds []int) {
 		}
 		add := func(anonymous bool) {
 			r.anonymous = anonymous
-			features, _ := r.features(e.Line)
-			inputs = append(inputs, input{
-				sparse: slices.Clone(features), dense: r.Lines[e.Line].Vector, allowed: set.Allowed[r.role(e.Line)], class: e.Class,
-			})
-			folds = append(folds, e.Fold)
+			in := r.input(e.Line, r.describe(e.Line), view, set.Allowed)
+			in.class = e.Class
+			inputs, folds = append(inputs, in), append(folds, e.Fold)
 		}
 		add(false)
 		if len(set.Allowed[r.role(e.Line)]) < set.Classes && (r.Written || k%hideEvery == 0) {
@@ -115,7 +130,7 @@ func (c *Classifier) secondInputs(set Set) (inputs []input, folds []int) {
 
 // trainStage trains each fold's member on the inputs of the other folds.
 func trainStage(ctx context.Context, r recipe, set Set, inputs []input, folds []int) (stage, error) {
-	s := stage{newVocabulary(inputs), make([]*network, FoldCount(len(set.Examples)))}
+	s := stage{r, newVocabulary(inputs, r.features), make([]*network, FoldCount(len(set.Examples)))}
 	for i := range inputs {
 		inputs[i].sparse = s.vocabulary.rows(inputs[i].sparse)
 	}
@@ -139,9 +154,8 @@ func trainStage(ctx context.Context, r recipe, set Set, inputs []input, folds []
 // vocabulary gives the row of weights for each feature name that is kept.
 type vocabulary map[uint32]uint32
 
-// newVocabulary keeps the commonest features, so that a model's size has a bound.
-func newVocabulary(inputs []input) vocabulary {
-	const most = 200_000
+// newVocabulary keeps the commonest features, up to a number.
+func newVocabulary(inputs []input, most int) vocabulary {
 	counts := make([]uint8, 1<<nameBits)
 	var reaching [math.MaxUint8 + 1]int // how many features occur at least so often
 	for _, in := range inputs {
@@ -165,9 +179,9 @@ func newVocabulary(inputs []input) vocabulary {
 	return v
 }
 
-// rows renames features by their rows, dropping those that have none.
+// rows renames features by their rows in place, dropping those that have none.
 func (v vocabulary) rows(features []feature) []feature {
-	kept := make([]feature, 0, len(features))
+	kept := features[:0]
 	for _, f := range features {
 		if r, ok := v[f.name()]; ok {
 			kept = append(kept, feature(r)<<8|f&0xff)
