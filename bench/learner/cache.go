@@ -19,7 +19,9 @@ import (
 type cache struct {
 	encoder *encoder.Encoder
 	file    *os.File
-	vectors map[key][]float32
+	// offsets says where in the file each vector starts. The vectors stay there, out of the memory being measured.
+	offsets map[key]int64
+	size    int64
 }
 
 type key [16]byte
@@ -42,36 +44,41 @@ func openCache(e *encoder.Encoder) (*cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cache{e, file, map[key][]float32{}}
+	c := &cache{e, file, map[key]int64{}, 0}
 	reader, record := bufio.NewReader(file), make([]byte, len(key{})+4*e.Dim())
-	for whole := int64(0); ; whole += int64(len(record)) {
+	for {
 		if _, err := io.ReadFull(reader, record); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return c, file.Truncate(whole) // an interrupted run may have left part of a record
+			return c, file.Truncate(c.size) // an interrupted run may have left part of a record
 		} else if err != nil {
 			return nil, fmt.Errorf("reading %s: %w", file.Name(), err)
 		}
-		vector := make([]float32, e.Dim())
-		if _, err := binary.Decode(record[len(key{}):], binary.LittleEndian, vector); err != nil {
-			return nil, err
-		}
-		c.vectors[key(record)] = vector
+		c.note(key(record))
 	}
+}
+
+// note records the key of the file's next vector.
+func (c *cache) note(k key) {
+	c.offsets[k] = c.size + int64(len(k))
+	c.size += int64(len(k) + 4*c.encoder.Dim())
 }
 
 // Embed embeds only the texts that it has not met before.
 func (c *cache) Embed(ctx context.Context, texts []string) (encoder.Vectors, error) {
 	var missing []string
 	for _, text := range texts {
-		if c.vectors[keyOf(text)] == nil {
+		if c.offsets[keyOf(text)] == 0 {
 			missing = append(missing, text)
 		}
 	}
 	if err := c.add(ctx, missing); err != nil {
 		return encoder.Vectors{}, err
 	}
-	all := encoder.Vectors{Dim: c.encoder.Dim(), Data: make([]float32, 0, len(texts)*c.encoder.Dim())}
-	for _, text := range texts {
-		all.Data = append(all.Data, c.vectors[keyOf(text)]...)
+	all := encoder.Vectors{Dim: c.encoder.Dim(), Data: make([]float32, len(texts)*c.encoder.Dim())}
+	for i, text := range texts {
+		stored := io.NewSectionReader(c.file, c.offsets[keyOf(text)], int64(4*all.Dim))
+		if err := binary.Read(stored, binary.LittleEndian, all.Row(i)); err != nil {
+			return all, fmt.Errorf("reading %s: %w", c.file.Name(), err)
+		}
 	}
 	return all, nil
 }
@@ -84,7 +91,7 @@ func (c *cache) add(ctx context.Context, texts []string) error {
 	var records []byte
 	for i, text := range texts {
 		k := keyOf(text)
-		c.vectors[k] = fresh.Row(i)
+		c.note(k)
 		if records, err = binary.Append(append(records, k[:]...), binary.LittleEndian, fresh.Row(i)); err != nil {
 			return err
 		}

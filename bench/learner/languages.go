@@ -29,13 +29,8 @@ func (b *bench) languages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	englishOnly := *b.moves
-	englishOnly.Codes = slices.Clone(englishOnly.Codes)
-	for i, code := range englishOnly.Codes {
-		englishOnly.Codes[i].Examples = slices.DeleteFunc(slices.Clone(code.Examples), func(e corpus.Example) bool { return e.Language != "" })
-	}
 	header("Examples", "Encoder", "WordNet", "Spanish right", "Spanish flagged", "Chinese right", "Chinese flagged")
-	for d, dimension := range []*corpus.Dimension{&englishOnly, b.moves} {
+	for d, dimension := range []*corpus.Dimension{inEnglish(b.moves), b.moves} {
 		for e, options := range []engine.Options{b.english, multilingual} {
 			for w, translator := range []engine.Translator{nil, lexicon} {
 				options.WordNet = translator
@@ -48,6 +43,16 @@ func (b *bench) languages(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// inEnglish leaves out the translated examples, as a project with the English encoder does.
+func inEnglish(dimension *corpus.Dimension) *corpus.Dimension {
+	english := *dimension
+	english.Codes = slices.Clone(english.Codes)
+	for i, code := range english.Codes {
+		english.Codes[i].Examples = slices.DeleteFunc(slices.Clone(code.Examples), func(e corpus.Example) bool { return e.Language != "" })
+	}
+	return &english
 }
 
 func languageCells(ctx context.Context, dimension *corpus.Dimension, options engine.Options) (string, error) {

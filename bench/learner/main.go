@@ -124,9 +124,9 @@ func (b *bench) lexicon() (*wordnet.Lexicon, error) {
 	return &lexicon, lexicon.Ready()
 }
 
-// learn trains on the built-in examples and some labelled talk.
+// learn trains on the built-in English examples and some labelled talk.
 func (b *bench) learn(ctx context.Context, labelled trial.Corpus, options engine.Options) (*engine.Model, error) {
-	return engine.Train(ctx, b.moves, slices.Concat(engine.ExampleDialogues(b.moves), labelled), options)
+	return engine.Train(ctx, b.moves, slices.Concat(engine.ExampleDialogues(inEnglish(b.moves)), labelled), options)
 }
 
 // score learns, and then labels some items.

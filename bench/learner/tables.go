@@ -63,7 +63,7 @@ func (b *bench) cold(ctx context.Context) error {
 	}
 	header("IAM", "Comments", "Mean confidence", "Flagged")
 	for _, e := range encoders {
-		model, err := engine.Train(ctx, iam.First(), engine.ExampleDialogues(iam.First()), e.options)
+		model, err := engine.Train(ctx, iam.First(), engine.ExampleDialogues(inEnglish(iam.First())), e.options)
 		if err != nil {
 			return err
 		}
@@ -86,6 +86,12 @@ func (b *bench) cold(ctx context.Context) error {
 func (b *bench) pool() trial.Corpus {
 	pool, _ := b.train.Split(6, 0)
 	return pool
+}
+
+// imported is a knowledge base of middling size. None of its lessons is in the pool.
+func (b *bench) imported() trial.Corpus {
+	imported, _ := b.train.Split(20, 1)
+	return imported
 }
 
 // route asks for verdicts on the items of highest entropy, retraining at each of the totals in rounds.
@@ -142,7 +148,6 @@ func (b *bench) curve(ctx context.Context) error {
 
 // llm adds a simulated LLM, whose opinions also steer the routing of the 500 verdicts that its weight rests on.
 func (b *bench) llm(ctx context.Context) error {
-	tenth, _ := b.train.Split(10, 1) // no lesson of the pool is among these
 	scoresHeader("500 routed verdicts")
 	for _, accuracy := range []float64{0, 0.5, 0.95} {
 		name, pool, items := "No LLM", b.pool(), b.items
@@ -154,7 +159,7 @@ func (b *bench) llm(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, imported := range []trial.Corpus{nil, tenth} {
+		for _, imported := range []trial.Corpus{nil, b.imported()} {
 			results, err := b.score(ctx, slices.Concat(imported, pool.Verdicts(chosen)), items, b.english)
 			if err != nil {
 				return err
@@ -165,14 +170,14 @@ func (b *bench) llm(ctx context.Context) error {
 	return nil
 }
 
-// ablation switches off one stage at a time, with a tenth of the training lessons as the knowledge base.
+// ablation switches off one stage at a time, with a few of the training lessons as the knowledge base.
 func (b *bench) ablation(ctx context.Context) (err error) {
 	options := b.english
 	if options.WordNet, err = b.lexicon(); err != nil {
 		return err
 	}
-	tenth, _ := b.train.Split(10, 1)
-	scoresHeader(fmt.Sprintf("%d examples", len(tenth.Turns())))
+	imported := b.imported()
+	scoresHeader(fmt.Sprintf("%d examples", len(imported.Turns())))
 	for _, variant := range []struct {
 		name string
 		off  engine.Stages
@@ -186,7 +191,7 @@ func (b *bench) ablation(ctx context.Context) (err error) {
 		{"No WordNet", engine.Stages{WordNet: true}},
 	} {
 		options.Off = variant.off
-		results, err := b.score(ctx, tenth, b.items, options)
+		results, err := b.score(ctx, imported, b.items, options)
 		if err != nil {
 			return err
 		}

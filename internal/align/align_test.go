@@ -71,11 +71,14 @@ func TestFloorsComeFromLeaveOneOutSimilarities(t *testing.T) {
 	}{
 		{"the lowest in a hundred", false, 0, 0.1, 0.4},
 		{"lower for written examples", true, 0, 0.1, 0.3},
-		{"a rival may lead by what 6% of the examples exceed", false, 0, 0.9, 0.9 - 0.17},
+		{"a rival may lead by what 9% of the examples exceed", false, 0, 0.9, 0.9 - 0.155},
 		{"too few examples", false, 1, 0.9, Unmatched},
 	} {
 		if got := fit(c.written).For(c.code, []float64{c.rival, c.rival}); !near(got, c.want) {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
+	}
+	if got := fit(true).Foreign().For(0, []float64{0.1, 0.1}); !near(got, 0.52) {
+		t.Errorf("foreign words: got %v, want the lowest quartile, 0.52", got)
 	}
 }

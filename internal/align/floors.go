@@ -8,7 +8,9 @@ import (
 
 const (
 	// The shares of a knowledge base's own examples that may fall short of each of the two limits.
-	farShare, outrunShare = 0.01, 0.06
+	farShare, outrunShare = 0.01, 0.09
+	// The share of them that may fall short of what is asked of a text in foreign words.
+	foreignShare = 0.25
 	// Examples written for a codebook resemble each other more than real talk resembles them, so a lowest
 	// similarity that rests on them is lowered by this much.
 	writtenSlack = 0.1
@@ -27,6 +29,8 @@ type Sample struct {
 // examples fare: an utterance may not be far from the code, nor may another code lead it by much.
 type Floors struct {
 	least, lead float64
+	// foreign stands in for least where a text's words are not those of the knowledge base.
+	foreign float64
 	// limited says, for each code, whether it has enough examples to be held to the limits.
 	limited []bool
 }
@@ -40,6 +44,13 @@ func (f Floors) For(code int, sims []float64) float64 {
 		return Unmatched
 	}
 	return min(Theta, max(f.least, bestRival(code, sims)-f.lead))
+}
+
+// Foreign gives the floors for a text in words that the knowledge base does not use. An encoder that cannot read
+// it still finds it a little like everything, so it must be as near as most examples are.
+func (f Floors) Foreign() Floors {
+	f.least = f.foreign
+	return f
 }
 
 func bestRival(code int, sims []float64) float64 {
@@ -73,6 +84,7 @@ func FitFloors(examples []int, samples []Sample) Floors {
 		f.limited[code] = n >= M
 	}
 	f.least = quantile(own, farShare) - writtenSlack*written/float64(len(own))
+	f.foreign = quantile(own, foreignShare)
 	f.lead = max(quantile(lead, 1-outrunShare), Step) // the nearest code is never outrun
 	return f
 }

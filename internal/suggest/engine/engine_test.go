@@ -256,6 +256,27 @@ func TestWordNetIsTriedBeforeFlagging(t *testing.T) {
 	}
 }
 
+func TestARoleWithoutVerdictsMovesUpTheQueue(t *testing.T) {
+	// Only the origin differs: a corpus may leave a role unlabelled for its own reasons, but routing starves it.
+	entropy := func(origin engine.Origin, role corpus.Role) float64 {
+		known := babble(200, 3, true, 1)
+		for i, turn := range known.Turns() {
+			if turn.Origin, turn.Role = origin, corpus.RoleStudent; i%2 == 0 {
+				turn.Code, turn.Role = 0, corpus.RoleTeacher
+			}
+		}
+		options := ngrams(t)
+		options.Off.Classifier = true
+		return labelOne(t, train(t, numbered(3), known, options), said(role, known[0].Turns[0].Text)).Entropy
+	}
+	if routed, imported := entropy(engine.Verdict, corpus.RoleTeacher), entropy(engine.Imported, corpus.RoleTeacher); routed <= imported {
+		t.Errorf("a teacher's entropy is %v after verdicts on students, and %v after importing them", routed, imported)
+	}
+	if entropy(engine.Verdict, corpus.RoleStudent) != entropy(engine.Imported, corpus.RoleStudent) {
+		t.Error("a student's entropy changed")
+	}
+}
+
 func TestMisplacedFindsAMislabelledExample(t *testing.T) {
 	known := babble(90, 3, true, 1)
 	wrong := &known[0].Turns[40]

@@ -14,16 +14,16 @@ import (
 // shelf holds the distinct examples of one code.
 type shelf struct {
 	entries []entry
-	vectors encoder.Vectors
 	index   *encoder.Index
 	// defined means that the code has no examples, and that its entries are its name and definitions.
 	defined bool
 }
 
 type entry struct {
-	text string
-	key  fingerprint
-	unit int // of the examples with this text, or severalUnits
+	text   string
+	vector []float32
+	key    fingerprint
+	unit   int // of the examples with this text, or severalUnits
 }
 
 const severalUnits = -1
@@ -31,7 +31,6 @@ const severalUnits = -1
 // shelve builds the knowledge base, a shelf for each code.
 func (m *Model) shelve(ctx context.Context, examples []example) error {
 	m.shelves = make([]shelf, len(m.codes))
-	vectors := make([][][]float32, len(m.codes))
 	type place struct {
 		class int
 		key   fingerprint
@@ -41,8 +40,7 @@ func (m *Model) shelve(ctx context.Context, examples []example) error {
 		s, at := &m.shelves[e.class], place{e.class, textKey(e.Text)}
 		if i, ok := shelved[at]; !ok {
 			shelved[at] = len(s.entries)
-			s.entries = append(s.entries, entry{e.Text, at.key, e.unit})
-			vectors[e.class] = append(vectors[e.class], e.vector())
+			s.entries = append(s.entries, entry{e.Text, e.vector(), at.key, e.unit})
 		} else if s.entries[i].unit != e.unit {
 			s.entries[i].unit = severalUnits
 		}
@@ -57,13 +55,16 @@ func (m *Model) shelve(ctx context.Context, examples []example) error {
 			}
 			s.defined = true
 			for _, text := range texts {
-				s.entries = append(s.entries, entry{text: text, unit: severalUnits})
-				vectors[class] = append(vectors[class], embedded[text])
+				s.entries = append(s.entries, entry{text: text, vector: embedded[text], unit: severalUnits})
 			}
 		}
-		s.vectors = encoder.Vectors{Dim: len(vectors[class][0]), Data: slices.Concat(vectors[class]...)}
+		dim := m.options.Encoder.Dim()
+		vectors := encoder.Vectors{Dim: dim, Data: make([]float32, 0, dim*len(s.entries))}
+		for _, e := range s.entries {
+			vectors.Data = append(vectors.Data, e.vector...)
+		}
 		var err error
-		if s.index, err = m.options.Encoder.NewIndex(s.vectors); err != nil {
+		if s.index, err = m.options.Encoder.NewIndex(vectors); err != nil {
 			return fmt.Errorf("indexing the examples of %s: %w", m.codes[class].Name, err)
 		}
 	}
@@ -105,9 +106,9 @@ func (m *Model) search(ctx context.Context, queries []query, spare int) ([]match
 	for q := range found {
 		found[q] = make(matches, len(m.shelves))
 	}
-	var asked encoder.Vectors
+	asked := encoder.Vectors{Dim: m.options.Encoder.Dim()}
 	for class, s := range m.shelves {
-		asked.Dim, asked.Data = s.vectors.Dim, asked.Data[:0]
+		asked.Data = asked.Data[:0]
 		rows := map[string]int{}
 		for _, q := range queries {
 			if _, ok := rows[q.text]; !ok && slices.Contains(q.allowed, class) {
@@ -142,7 +143,7 @@ func (s shelf) keep(hits []encoder.Hit, skip func(entry) bool) []encoder.Hit {
 func (s shelf) examples(hits []encoder.Hit) [][]float32 {
 	vectors := make([][]float32, len(hits))
 	for i, h := range hits {
-		vectors[i] = s.vectors.Row(int(h.Index))
+		vectors[i] = s.entries[h.Index].vector
 	}
 	return vectors
 }

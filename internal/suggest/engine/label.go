@@ -63,7 +63,7 @@ type reading struct {
 }
 
 func (r *reading) evidence(t *target, own classify.Folds, sims []float64) classify.Evidence {
-	e := classify.Evidence{Allowed: r.allowed[t.Role], Votes: r.votes(t.Turn), Similarity: r.similarityEvidence(sims)}
+	e := classify.Evidence{Allowed: r.allowed[t.Role], Votes: r.votes(t.Turn), Similarity: r.similarityEvidence(sims), Neglect: r.neglect[t.Role]}
 	if r.classifier == nil {
 		return e
 	}
@@ -127,19 +127,23 @@ func (m *Model) judge(d *draft, withContext bool) {
 	if !m.options.Off.Widening {
 		proposal.Neighbors = m.neighbors(d.proposed, d.evidence)
 	}
-	d.aligned = align.Align(proposal, m.floors)
+	floors := m.floors
+	if m.words.foreign(d.query.text) {
+		floors = floors.Foreign()
+	}
+	d.aligned = align.Align(proposal, floors)
 }
 
 // retryTranslated gives the drafts that failed to align a last try, in the knowledge base's own words.
 func (m *Model) retryTranslated(ctx context.Context, drafts []draft) error {
-	if m.words == nil {
+	if m.options.WordNet == nil || m.options.Off.WordNet {
 		return nil
 	}
 	var failed []*draft
 	var texts []string
 	for i := range drafts {
 		if d := &drafts[i]; d.aligned.Stage == corpus.StageFailed {
-			if text, changed := m.options.WordNet.Translate(d.Text, m.knows); changed {
+			if text, changed := m.options.WordNet.Translate(d.Text, m.words.knows); changed {
 				failed, texts = append(failed, d), append(texts, text)
 			}
 		}
@@ -158,7 +162,7 @@ func (m *Model) retryTranslated(ctx context.Context, drafts []draft) error {
 	}
 	for i, d := range failed {
 		retry := *d
-		retry.found, retry.sims = found[i], m.sims(queries[i].vector, found[i])
+		retry.query, retry.found, retry.sims = queries[i], found[i], m.sims(queries[i].vector, found[i])
 		retry.evidence.Similarity = m.similarityEvidence(retry.sims)
 		if m.judge(&retry, false); retry.aligned.Stage != corpus.StageFailed {
 			retry.aligned.Stage = corpus.StageWordNet
@@ -166,11 +170,6 @@ func (m *Model) retryTranslated(ctx context.Context, drafts []draft) error {
 		}
 	}
 	return nil
-}
-
-// knows reports whether the knowledge base has every word of a text.
-func (m *Model) knows(text string) bool {
-	return !slices.ContainsFunc(classify.Words(text), func(word string) bool { return !m.words[word] })
 }
 
 func (m *Model) suggestion(d *draft) corpus.Suggestion {

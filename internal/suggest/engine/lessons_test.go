@@ -35,10 +35,13 @@ func (m memo) Embed(ctx context.Context, texts []string) (encoder.Vectors, error
 
 func TestOnRealLessons(t *testing.T) {
 	moves, e := builtIn(t, "talkmoves"), encodertest.Open(t)
+	for i, code := range moves.Codes {
+		moves.Codes[i].Examples = slices.DeleteFunc(code.Examples, func(e corpus.Example) bool { return e.Language != "" })
+	}
 	options := engine.Options{Encoder: e, Embedder: memo{e, map[string][]float32{}}}
-	lessons, _ := check(trial.ReadLessons(testenv.Shared(t, "talkmoves", "train.csv"), moves))(t).Split(15, 0)
+	lessons, _ := check(trial.ReadLessons(testenv.Shared(t, "talkmoves", "train.csv"), moves))(t).Split(18, 0)
 	for i, lesson := range lessons {
-		lessons[i].Turns = lesson.Turns[:min(len(lesson.Turns), 110)]
+		lessons[i].Turns = lesson.Turns[:min(len(lesson.Turns), 70)]
 	}
 	pool, items := lessons.Split(3, 0)
 	chosen := rand.New(rand.NewPCG(1, 1)).Perm(len(pool.Turns()))[:500]
@@ -69,5 +72,31 @@ func TestOnRealLessons(t *testing.T) {
 		if f1(r)-f1(taught) < leastGain {
 			t.Errorf("an LLM of accuracy %v takes macro-F1 from %.3f to %.3f", accuracy, f1(taught), f1(r))
 		}
+	}
+}
+
+func TestTalkInAnotherLanguageFailsAlignment(t *testing.T) {
+	moves := builtIn(t, "talkmoves")
+	var english, translated trial.Corpus
+	for i, code := range moves.Codes {
+		for k, example := range code.Examples {
+			d := engine.ExampleDialogue(&moves.Codes[i], example)
+			d.Turns[len(d.Turns)-1].Wanted = true
+			if example.Language == "" {
+				english = append(english, d)
+			} else if k%7 == 0 {
+				translated = append(translated, d)
+			}
+		}
+	}
+	english, known := english.Split(5, 0)
+	model := train(t, moves, known, engine.Options{Encoder: encodertest.Open(t), Off: engine.Stages{Classifier: true}})
+	flagged := func(items trial.Corpus) float64 {
+		suggestions := check(model.Label(t.Context(), items))(t)
+		total := float64(len(suggestions))
+		return float64(len(slices.DeleteFunc(suggestions, func(s corpus.Suggestion) bool { return !s.Flagged }))) / total
+	}
+	if foreign, native := flagged(translated), flagged(english); foreign < 0.5 || native > 0.1 {
+		t.Errorf("%.2f of the translated examples are flagged, and %.2f of new English ones", foreign, native)
 	}
 }

@@ -142,7 +142,7 @@ func (m *Model) embed(ctx context.Context, texts []string) (map[string][]float32
 			return nil, fmt.Errorf("embedding %d texts gave %d numbers in vectors of %d", len(chunk), len(v.Data), v.Dim)
 		}
 		for i, text := range chunk {
-			vectors[text] = v.Row(i)
+			vectors[text] = slices.Clone(v.Row(i)) // apart, so that keeping an example's does not keep its context's
 		}
 	}
 	return vectors, ctx.Err()

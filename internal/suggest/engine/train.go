@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -20,10 +21,10 @@ type Model struct {
 	seen    seen
 	// real counts each code's examples from real talk.
 	real       []int
+	neglect    map[corpus.Role]float64
 	classifier *classify.Classifier // nil if switched off, or if there are no examples
 	fusion     *classify.Fusion
-	// words are those of the knowledge base, kept for the WordNet stage.
-	words map[string]bool
+	words      wording
 }
 
 // example is a labelled turn.
@@ -48,6 +49,7 @@ func Train(ctx context.Context, dimension *corpus.Dimension, dialogues []Dialogu
 	for _, p := range all {
 		p.Written = !slices.ContainsFunc(p.targets, func(t *target) bool { return t.Origin != Written })
 	}
+	m.neglect = neglect(all)
 	examples := m.deal(targetsOf(all))
 	if err := m.trainClassifier(ctx, examples); err != nil {
 		return nil, fmt.Errorf("training the classifier: %w", err)
@@ -55,9 +57,7 @@ func Train(ctx context.Context, dimension *corpus.Dimension, dialogues []Dialogu
 	if err := m.shelve(ctx, examples); err != nil {
 		return nil, err
 	}
-	if options.WordNet != nil && !options.Off.WordNet {
-		m.collectWords()
-	}
+	m.words = newWording(m.shelves)
 	if err := m.calibrate(ctx, examples); err != nil {
 		return nil, err
 	}
@@ -77,6 +77,39 @@ func thinned(all []*passage) []*passage {
 	}
 	keep := evenly(mostLines, lines)
 	return slices.DeleteFunc(all, func(p *passage) bool { return scattered(p) && !keep() })
+}
+
+// neglect compares each role's share of the verdicts with its share of the talk around them: see
+// [classify.Evidence]. It fades where most of the real examples were imported.
+func neglect(all []*passage) map[corpus.Role]float64 {
+	const smoothing = 5
+	spoken, judged, imported := map[corpus.Role]float64{}, map[corpus.Role]float64{}, map[corpus.Role]float64{}
+	var lines, verdicts float64
+	for _, p := range all {
+		before := verdicts
+		for _, t := range p.targets {
+			switch t.Origin {
+			case Verdict:
+				judged[t.Role]++
+				verdicts++
+			case Imported:
+				imported[t.Role]++
+			}
+		}
+		if verdicts == before {
+			continue
+		}
+		for _, line := range p.Lines {
+			spoken[line.Role]++
+			lines++
+		}
+	}
+	byRole := map[corpus.Role]float64{}
+	for role, n := range spoken {
+		rest := imported[role] + smoothing
+		byRole[role] = max(math.Log((verdicts*n/lines+rest)/(judged[role]+rest)), 0)
+	}
+	return byRole
 }
 
 // evenly gives a function that is true for some out of every total calls, at even intervals.
@@ -144,17 +177,6 @@ func (m *Model) trainClassifier(ctx context.Context, examples []example) (err er
 	}
 	m.classifier, err = classify.Train(ctx, set)
 	return err
-}
-
-func (m *Model) collectWords() {
-	m.words = map[string]bool{}
-	for _, s := range m.shelves {
-		for _, e := range s.entries {
-			for _, word := range classify.Words(e.text) {
-				m.words[word] = true
-			}
-		}
-	}
 }
 
 // calibrate treats a sample of the examples as if they were new items, to set the floors and the fusion weights.
