@@ -51,6 +51,9 @@ func Train(ctx context.Context, dimension *corpus.Dimension, dialogues []Dialogu
 	}
 	m.neglect = neglect(all)
 	examples := m.deal(targetsOf(all))
+	if len(examples) > largeModelExamples {
+		spareMemory(m)
+	}
 	if err := m.trainClassifier(ctx, examples); err != nil {
 		return nil, fmt.Errorf("training the classifier: %w", err)
 	}
