@@ -242,8 +242,9 @@ func (tx *Tx) PutQuota(t Task, code corpus.CodeID) error {
 	return tx.exec(`INSERT OR REPLACE INTO quotas (round_id, code, task_id) VALUES (?, ?, ?)`, t.Round, code, t.ID)
 }
 
-// DisputedKeys lists the items that wait for the lead, in the order sent.
+// DisputedKeys lists the items that wait for the lead, in the order served. Audit items come first, since each
+// holds back the estimates from all those drawn after it.
 func (q *Queries) DisputedKeys(project corpus.ProjectID) ([]string, error) {
 	return values[string](q, `SELECT i.key FROM rounds r CROSS JOIN tasks t ON t.round_id = r.id JOIN items i ON i.id = t.item_id
-		WHERE r.project_id = ? AND t.state = 'disputed' ORDER BY t.id`, project)
+		WHERE r.project_id = ? AND t.state = 'disputed' ORDER BY r.kind <> 'audit', t.rank`, project)
 }
