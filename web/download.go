@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-chi/chi/v5/middleware"
+
 	"tercet/internal/export"
 	"tercet/templates"
 )
@@ -41,14 +43,23 @@ func (s *Server) download(c *call) error {
 	if err != nil {
 		return err
 	}
-	c.attach(d.Name, d.ContentType)
-	_, err = io.Copy(c.w, d)
-	if err = errors.Join(err, d.Close()); err != nil {
-		if c.ctx.Err() == nil {
-			slog.Error("download failed", "error", err)
-		}
-		// Only a broken connection tells the client that what it has is not the whole file.
-		panic(http.ErrAbortHandler)
+	return c.stream(d.Name, d.ContentType, func(w io.Writer) error {
+		_, err := io.Copy(w, d)
+		return errors.Join(err, d.Close())
+	})
+}
+
+// stream replies with a file to save, as write makes it.
+func (c *call) stream(name, contentType string, write func(io.Writer) error) error {
+	c.attach(name, contentType)
+	w := middleware.NewWrapResponseWriter(c.w, c.r.ProtoMajor)
+	err := write(w)
+	if err == nil || w.BytesWritten() == 0 {
+		return err
 	}
-	return nil
+	if c.ctx.Err() == nil {
+		slog.Error("download failed", "error", err)
+	}
+	// Only a broken connection tells the client that what it has is not the whole file.
+	panic(http.ErrAbortHandler)
 }

@@ -55,7 +55,7 @@ func TestThePreviewAsksOnceForAllFiles(t *testing.T) {
 	if it, err := s.Projects.Item(t.Context(), s.Lead.Project.ID, "a:2"); err != nil || it.Role != corpus.RoleContext || it.Text != "Podemos sumar todos ellos." {
 		t.Fatal(it, err)
 	}
-	if left, err := filepath.Glob(filepath.Join(s.DB.Dir, "uploads", "*", "*")); err != nil || len(left) > 0 {
+	if left, err := filepath.Glob(filepath.Join(s.DB.ProjectDir(s.Lead.Project.ID), "uploads", "*")); err != nil || len(left) > 0 {
 		t.Fatal("uploads were left behind: ", left, err)
 	}
 }
@@ -95,7 +95,7 @@ func TestOneKeyPlaysTheCurrentUtterance(t *testing.T) {
 	sendFiles(s, lead, "/p/study/recordings", "group", "2", "a.wav", silence(s)).Want(404, "has times")
 	sendFiles(s, lead, "/p/study/recordings", "group", "1", "a.wav", silence(s)).Want(200, "a.wav")
 	s.Must(s.Importer.Undo(t.Context(), s.Lead, r.ID))
-	if left, err := filepath.Glob(filepath.Join(s.DB.Dir, "recordings", "*", "*")); err != nil || len(left) > 0 {
+	if left, err := filepath.Glob(filepath.Join(s.DB.ProjectDir(s.Lead.Project.ID), "recordings", "*")); err != nil || len(left) > 0 {
 		t.Fatal("the recording outlived its lesson: ", left, err)
 	}
 

@@ -77,6 +77,7 @@ func (s *Server) addRoutes() {
 	s.downloadRoutes()
 	s.resultRoutes()
 	s.collectRoutes()
+	s.backupRoutes()
 }
 
 func (s *Server) serve(route Route) http.HandlerFunc {

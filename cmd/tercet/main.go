@@ -46,6 +46,9 @@ type cli struct {
 	Doctor     doctorCmd                    `cmd:"" help:"Say what is missing on this computer, and how to mend it."`
 	Version    versionCmd                   `cmd:"" help:"Print the version."`
 	Completion kongplete.InstallCompletions `cmd:"" help:"Print the line that turns on completion in your shell."`
+
+	Backup  backupCmd  `cmd:"" help:"Write every project and account to one file. The server may be running."`
+	Restore restoreCmd `cmd:"" help:"Bring back a backup."`
 }
 
 // env is what every command gets. Results go to standard output, progress and messages to standard error.

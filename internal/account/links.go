@@ -190,7 +190,14 @@ const addressSetting = "address"
 
 // SetAddress records where the server is reached, for links that the command line prints.
 func (s *Service) SetAddress(ctx context.Context, base string) error {
-	return s.db.Write(ctx, func(tx *store.Tx) error { return tx.PutSetting(0, addressSetting, base) })
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		// A restart alone is no change, and calls for no backup.
+		var old string
+		if err := tx.Setting(0, addressSetting, &old); err != nil || old == base {
+			return err
+		}
+		return tx.PutSetting(0, addressSetting, base)
+	})
 }
 
 // Address is where the server was last reached, or fallback if it has never run.

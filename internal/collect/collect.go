@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -79,7 +78,7 @@ func (r Request) period() (period, error) {
 }
 
 func (s *Service) folder(project corpus.ProjectID) folder {
-	return folder(filepath.Join(s.db.Dir, "collections", fmt.Sprint(project)))
+	return folder(filepath.Join(s.db.ProjectDir(project), "collection"))
 }
 
 // Status is an unfinished collection.

@@ -196,7 +196,7 @@ func TestCollectionResumesAfterACrash(t *testing.T) {
 	if f.Jobs.Finish(ctx, f.Lead.Project.ID, nil) == nil {
 		t.Fatal("the job finished")
 	}
-	journal := filepath.Join(f.DB.Dir, "collections", "1", "journal.jsonl")
+	journal := filepath.Join(f.DB.ProjectDir(1), "collection", "journal.jsonl")
 	data, err := os.ReadFile(journal)
 	f.Must(err)
 	f.Must(os.WriteFile(journal, append(data, `{"Video":{"ID":"half a li`...), 0o600))

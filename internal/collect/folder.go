@@ -17,7 +17,7 @@ import (
 type folder string
 
 const (
-	keyFile     = "key"
+	keyFile     = "youtube.key"
 	cursorFile  = "cursor.json"
 	journalFile = "journal.jsonl"
 )

@@ -13,6 +13,14 @@ import (
 
 // Save writes the download to a file, which is replaced only once the whole of it is on disk.
 func (d *Download) Save(path string) error {
+	return WriteFile(path, 0o666, func(w io.Writer) error {
+		_, err := io.Copy(w, d)
+		return err
+	})
+}
+
+// WriteFile has write fill a file, which is replaced only once the whole of it is on disk. Mode is for a new file.
+func WriteFile(path string, mode os.FileMode, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -21,21 +29,20 @@ func (d *Download) Save(path string) error {
 	case err == nil && info.IsDir():
 		return corpus.Errorf(corpus.Invalid, "%s is a folder; name a file to write", path)
 	case err == nil && !info.Mode().IsRegular():
-		return d.copyTo(path, 0, 0) // a device or a pipe cannot be replaced
+		return fill(path, 0, 0, write) // a device or a pipe cannot be replaced
 	}
-	mode := os.FileMode(0o666)
 	if err == nil {
 		mode = info.Mode().Perm()
 	}
-	return replace(path, func(temp string) error { return d.copyTo(temp, os.O_CREATE|os.O_EXCL, mode) })
+	return replace(path, func(temp string) error { return fill(temp, os.O_CREATE|os.O_EXCL, mode, write) })
 }
 
-func (d *Download) copyTo(path string, create int, mode os.FileMode) error {
+func fill(path string, create int, mode os.FileMode, write func(io.Writer) error) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|create, mode)
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(file, d); err == nil && create != 0 {
+	if err = write(file); err == nil && create != 0 {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())

@@ -99,7 +99,7 @@ func (s *Service) Import(ctx context.Context, who corpus.Member, files []File, o
 
 // folder is where a project keeps files of one kind.
 func (s *Service) folder(kind string, project corpus.ProjectID) string {
-	return filepath.Join(s.db.Dir, kind, fmt.Sprint(project))
+	return filepath.Join(s.db.ProjectDir(project), kind)
 }
 
 // alone runs fn while no other import into the project runs, in any process. The system frees the lock of one that dies.

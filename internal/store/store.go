@@ -4,7 +4,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,16 +11,15 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 
-	"github.com/pressly/goose/v3"
+	"github.com/gofrs/flock"
+	"github.com/mattn/go-sqlite3"
 
 	"tercet/internal/corpus"
 	"tercet/internal/events"
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 // FileName is the database's name in the data folder.
 const FileName = "tercet.db"
@@ -36,6 +34,7 @@ type DB struct {
 	Now func() time.Time
 
 	dsn             string
+	inUse           *flock.Flock // shared by every process that has the folder open
 	readers, writer *sql.DB
 	writes          chan *write
 	closing         chan struct{}
@@ -48,58 +47,75 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, corpus.Errorf(corpus.Invalid, "cannot use %s as the data folder: %w", dir, err)
 	}
-	path := filepath.Join(dir, FileName)
-	// SQLite would make the file readable by everyone; its journal files copy this mode.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err == nil {
-		err = file.Close()
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
+	db := &DB{Dir: dir, Now: time.Now, inUse: useLock(dir), dsn: source(filepath.Join(dir, FileName)) + "&_synchronous=FULL",
+		writes: make(chan *write), closing: make(chan struct{}), closed: make(chan struct{})}
+	if _, err := db.inUse.TryRLockContext(ctx, lockEvery); err != nil {
 		return nil, corpus.Errorf(corpus.Invalid, "cannot write in the data folder: %w", err)
 	}
-	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
-		"?_busy_timeout=30000&_foreign_keys=on&_synchronous=FULL&_stmt_cache_size=128"
-	db := &DB{Dir: dir, dsn: dsn, Now: time.Now, writes: make(chan *write), closing: make(chan struct{}), closed: make(chan struct{})}
-	if db.writer, err = sql.Open("sqlite3", dsn+"&_journal_mode=WAL&_txlock=immediate&_cache_size=-32000"); err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, err)
+	if err := db.connect(ctx); err != nil {
+		return nil, errors.Join(err, db.inUse.Unlock())
 	}
-	db.writer.SetMaxOpenConns(1)
-	if err := migrate(ctx, db.writer); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.writer.Close())
-	}
-	if db.readers, err = sql.Open("sqlite3", dsn+"&_query_only=on"); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.writer.Close())
-	}
-	db.readers.SetMaxIdleConns(8)
 	go db.serveWrites()
 	return db, nil
 }
 
-func migrate(ctx context.Context, conn *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
+// source names a database file to the driver.
+func source(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_busy_timeout=30000&_foreign_keys=on&_stmt_cache_size=128"
+}
+
+// createPrivate makes an empty file, unless there is one. SQLite would make it readable by everyone, and its journal
+// files copy this mode.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err != nil {
-		return err
+		return ignore(err, fs.ErrExist)
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, conn, files)
+	return file.Close()
+}
+
+func (db *DB) connect(ctx context.Context) (err error) {
+	path := filepath.Join(db.Dir, FileName)
+	if err := createPrivate(path); err != nil {
+		return corpus.Errorf(corpus.Invalid, "cannot write in the data folder: %w", err)
+	}
+	if err := db.upgrade(ctx, path); err != nil {
+		return openProblem(path, err)
+	}
+	if db.writer, err = sql.Open("sqlite3", db.dsn+"&_journal_mode=WAL&_txlock=immediate&_cache_size=-32000&_secure_delete=on"); err != nil {
+		return openProblem(path, err)
+	}
+	db.writer.SetMaxOpenConns(1)
+	if err = db.writer.PingContext(ctx); err == nil {
+		db.readers, err = sql.Open("sqlite3", db.dsn+"&_query_only=on")
+	}
 	if err != nil {
-		return err
+		return errors.Join(openProblem(path, err), db.writer.Close())
 	}
-	current, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
+	db.readers.SetMaxIdleConns(8)
+	return nil
+}
+
+func openProblem(path string, err error) error {
+	if e, ok := errors.AsType[sqlite3.Error](err); ok && (e.Code == sqlite3.ErrNotADB || e.Code == sqlite3.ErrCorrupt) {
+		return corpus.Errorf(corpus.Invalid, "%s is damaged (%w); bring back a backup with tercet restore", path, err)
 	}
-	if current > known {
-		return corpus.Errorf(corpus.Invalid, "a newer version of Tercet wrote this data folder; upgrade Tercet to open it")
+	if diskFull(err) {
+		return corpus.Errorf(corpus.Unavailable, "the disk is full, so %s cannot be opened; free some space and try again", path)
 	}
-	_, err = provider.Up(ctx)
-	return err
+	return fmt.Errorf("open %s: %w", path, err)
+}
+
+func diskFull(err error) bool {
+	e, ok := errors.AsType[sqlite3.Error](err)
+	return ok && (e.Code == sqlite3.ErrFull || e.SystemErrno == syscall.ENOSPC || e.SystemErrno == syscall.EDQUOT)
 }
 
 // Close finishes the writes under way and closes the database.
 func (db *DB) Close() error {
 	close(db.closing)
 	<-db.closed
-	return errors.Join(db.readers.Close(), db.writer.Close())
+	return errors.Join(db.readers.Close(), db.writer.Close(), db.inUse.Unlock())
 }
 
 // Read gives queries that each see the latest commit.

@@ -14,7 +14,7 @@ import (
 
 // ProjectDir is the folder for a project's files outside the database. It may not exist yet.
 func (db *DB) ProjectDir(project corpus.ProjectID) string {
-	return filepath.Join(db.Dir, "projects", fmt.Sprint(project))
+	return filepath.Join(db.Dir, ProjectsFolder, fmt.Sprint(project))
 }
 
 // VectorDir is the folder of a project's VectorCache. Removing it loses nothing but time.

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mattn/go-sqlite3"
-
 	"tercet/internal/corpus"
 	"tercet/internal/events"
 )
@@ -62,7 +60,7 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 		return corpus.Errorf(corpus.Unavailable, "Tercet is shutting down")
 	}
 	<-w.done
-	if e, ok := errors.AsType[sqlite3.Error](w.err); ok && e.Code == sqlite3.ErrFull {
+	if diskFull(w.err) {
 		return corpus.Errorf(corpus.Unavailable, "the disk is full, so this was not saved; free some space and try again")
 	}
 	return w.err

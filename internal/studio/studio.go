@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"tercet/internal/account"
+	"tercet/internal/backup"
 	"tercet/internal/browse"
 	"tercet/internal/collect"
 	"tercet/internal/export"
@@ -34,6 +35,7 @@ type Studio struct {
 	Importer *importer.Service
 	Export   *export.Service
 	Collect  *collect.Service
+	Backups  *backup.Service
 }
 
 // Open opens a data folder. Jobs run once someone calls Jobs.Serve or Jobs.Finish.
@@ -55,6 +57,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s.Jobs.HandleApart(jobs.Learn, suggest.LabelJob, s.Suggest.Learn)
 	s.Importer = importer.New(db, s.Jobs)
 	s.Collect = collect.New(db, s.Jobs, s.Importer)
+	s.Backups = backup.New(db)
 	return s, nil
 }
 

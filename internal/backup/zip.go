@@ -1,0 +1,106 @@
+package backup
+
+import (
+	"archive/zip"
+	"compress/flate"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"tercet/internal/corpus"
+	"tercet/internal/store"
+)
+
+// FileName is what to call a backup that is made now to be kept elsewhere.
+func (s *Service) FileName() string { return s.db.Now().Format("tercet-backup-2006-01-02-150405.zip") }
+
+// Write writes a zip of the database and of every project's files, but for caches, uploads and keys.
+func (s *Service) Write(ctx context.Context, w io.Writer) error {
+	return s.db.Aside(ctx, func(a store.Aside) error {
+		snapshot, err := a.Snapshot(ctx)
+		if err != nil {
+			return err
+		}
+		z := newZip(w)
+		if err := z.addFile(store.FileName, snapshot, zip.Deflate); err != nil {
+			return err
+		}
+		err = z.addFolder(ctx, store.ProjectsFolder, filepath.Join(s.db.Dir, store.ProjectsFolder), func(name string) bool {
+			return !slices.Contains([]string{"vectors", "uploads"}, name) && !strings.HasSuffix(name, ".key") && !strings.HasSuffix(name, ".lock")
+		})
+		if err != nil {
+			return err
+		}
+		return z.Close()
+	})
+}
+
+type zipWriter struct{ *zip.Writer }
+
+func newZip(w io.Writer) zipWriter {
+	z := zip.NewWriter(w)
+	z.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	return zipWriter{z}
+}
+
+func (z zipWriter) add(name string, method uint16) (io.Writer, error) {
+	return z.CreateHeader(&zip.FileHeader{Name: name, Method: method, Modified: time.Now()})
+}
+
+func (z zipWriter) addFile(name, from string, method uint16) error {
+	w, err := z.add(name, method)
+	if err != nil {
+		return err
+	}
+	return copyFrom(from, w)
+}
+
+// addFolder adds the files under dir, which need not exist, passing over the files and folders whose names are not
+// wanted. They are mostly recordings and models, which do not compress.
+func (z zipWriter) addFolder(ctx context.Context, as, dir string, wanted func(name string) bool) error {
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case !wanted(entry.Name()) && entry.IsDir():
+			return fs.SkipDir
+		case wanted(entry.Name()) && entry.Type().IsRegular():
+			err = z.addFile(path.Join(as, name), filepath.Join(dir, name), zip.Store)
+		}
+		if errors.Is(err, fs.ErrNotExist) { // it was deleted meanwhile
+			err = nil
+		}
+		return errors.Join(err, ctx.Err())
+	})
+}
+
+// extract writes a file of a zip under dir. The zip reader holds it to its stated size and checksum.
+func extract(f *zip.File, dir string) error {
+	name, err := filepath.Localize(f.Name)
+	if err != nil {
+		return corpus.Errorf(corpus.Invalid, "it holds a file named %.80q, which Tercet never writes", f.Name)
+	}
+	r, err := f.Open()
+	if err != nil {
+		return err
+	}
+	return errors.Join(save(filepath.Join(dir, name), r), r.Close())
+}
+
+func save(path string, r io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, r)
+	return errors.Join(err, file.Sync(), file.Close())
+}

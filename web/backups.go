@@ -1,0 +1,40 @@
+package web
+
+import (
+	"io"
+	"net/http"
+
+	"tercet/templates"
+)
+
+func (s *Server) backupRoutes() {
+	s.get("/backups", Admins, s.showBackups)
+	s.post("/backups", Admins, func(c *call) error {
+		if err := s.Backups.Make(c.ctx); err != nil {
+			return err
+		}
+		return c.done("/backups", "The backup is made.")
+	})
+	s.get("/backups/everything", Admins, func(c *call) error {
+		return c.stream(s.Backups.FileName(), "application/zip", func(w io.Writer) error { return s.Backups.Write(c.ctx, w) })
+	})
+	s.get("/backups/kept/{name}", Admins, s.downloadBackup)
+}
+
+func (s *Server) showBackups(c *call) error {
+	backups, err := s.Backups.List()
+	if err != nil {
+		return err
+	}
+	return c.render(templates.Backups(c.page(), backups, s.Backups.Failure()))
+}
+
+func (s *Server) downloadBackup(c *call) error {
+	b, err := s.Backups.Find(c.param("name"))
+	if err != nil {
+		return err
+	}
+	c.attach("tercet-"+b.Name, "application/vnd.sqlite3")
+	http.ServeFile(c.w, c.r, b.Path)
+	return nil
+}
