@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -156,32 +155,11 @@ func (c contest) tTest(epsilon float64) float64 {
 	return 1
 }
 
-// wilcoxon is the exact one-sided signed-rank p-value for the same counts less ε, with ties given
-// their mean rank and zeros dropped.
+// wilcoxon is the exact one-sided signed-rank p-value for the same counts less ε.
 func (c contest) wilcoxon(epsilon float64) float64 {
 	differences := slices.Concat(slices.Repeat([]float64{-1 - epsilon}, c.ahead),
 		slices.Repeat([]float64{-epsilon}, c.tied), slices.Repeat([]float64{1 - epsilon}, c.behind))
-	differences = slices.DeleteFunc(differences, func(d float64) bool { return d == 0 })
-	// Ranks are doubled to keep them whole. chances[s] is the chance that the positive ones add up to s.
-	n, positive := len(differences), 0
-	chances := make([]float64, n*(n+1)+1)
-	chances[0] = 1
-	for _, d := range differences {
-		rank := 1
-		for _, other := range differences {
-			rank += 1 + cmp.Compare(math.Abs(d), math.Abs(other))
-		}
-		if d > 0 {
-			positive += rank
-		}
-		for s := len(chances) - 1; s >= 0; s-- {
-			if s >= rank {
-				chances[s] += chances[s-rank]
-			}
-			chances[s] /= 2
-		}
-	}
-	return floats.Sum(chances[:positive+1])
+	return signedRankTail(differences)
 }
 
 // adjust controls the false discovery rate among dependent tests (Benjamini and Yekutieli, 2001):
