@@ -147,7 +147,7 @@ func cellColour(a, b int) string {
 
 // drawn reports whether a panel has anything to draw.
 func drawn(p report.Panel) bool {
-	return len(p.Rows) > 0 || p.Timeline != nil || (p.Matrix != nil && len(p.Matrix.Codes) <= maxGrid)
+	return len(p.Rows) > 0 || len(p.Series) > 0 || p.Timeline != nil || (p.Matrix != nil && len(p.Matrix.Codes) <= maxGrid)
 }
 
 func chartSize(p report.Panel) (width, height float64) {
@@ -160,6 +160,10 @@ func chartSize(p report.Panel) (width, height float64) {
 		return max(left+side+top-50, chartWidth), top + side + 4
 	case p.Chart == report.Lanes:
 		return 2 * chartWidth, rowHeight * float64(len(p.Timeline.Codes)+3)
+	case p.Chart == report.Boxes:
+		return chartWidth, 1.5*rowHeight*float64(len(p.Series)) + 2*rowHeight
+	case p.Chart == report.Traces:
+		return chartWidth, plotHeight + 60 + 16*float64(len(p.Series))
 	case p.Chart == report.Dots:
 		return chartWidth, rowHeight * float64(len(p.Rows)+2)
 	}

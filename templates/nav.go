@@ -49,6 +49,7 @@ func (p Page) nav() []navSection {
 		}},
 		{"More", []navLink{
 			{"Expert ratings", "/ratings", true},
+			{"Models", "/models", leads},
 			{"Log", "/log", leads},
 		}},
 	}

@@ -101,11 +101,26 @@ paths:
       responses:
         "200": {description: The file. A connection that breaks means that it is not whole.}
         default: {$ref: "#/components/responses/problem"}
+  /projects/{project}/models/{run}:
+    parameters: [{$ref: "#/components/parameters/project"}, {$ref: "#/components/parameters/run"}]
+    get:
+      summary: A comparison of classifiers, for leads
+      responses:
+        "200": {description: "Its state and plan, and its results once it has finished."}
+        default: {$ref: "#/components/responses/problem"}
+  /projects/{project}/models/{run}/predictions.csv:
+    parameters: [{$ref: "#/components/parameters/project"}, {$ref: "#/components/parameters/run"}]
+    get:
+      summary: Each scored item's fold and predictions, for leads
+      responses:
+        "200": {description: A CSV file.}
+        default: {$ref: "#/components/responses/problem"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
   parameters:
     project: {name: project, in: path, required: true, schema: {type: string}, description: The project's name}
+    run: {name: run, in: path, required: true, schema: {type: integer}, description: The run's number}
   responses:
     problem:
       description: What went wrong

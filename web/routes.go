@@ -76,6 +76,7 @@ func (s *Server) addRoutes() {
 	s.agreementRoutes()
 	s.downloadRoutes()
 	s.resultRoutes()
+	s.modelRoutes()
 	s.collectRoutes()
 	s.backupRoutes()
 }

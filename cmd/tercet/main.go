@@ -38,6 +38,12 @@ type cli struct {
 
 	Codebook codebookCmd `cmd:"" help:"Read and change a project's codebook."`
 
+	Evaluate evaluateCmd `cmd:"" help:"Train classifiers and compare them, by cross-validation and on other corpora."`
+	Finetune finetuneCmd `cmd:"" help:"Fine-tune a Hugging Face encoder, here or on another computer."`
+	Predict  predictCmd  `cmd:"" help:"Label a file with a trained model."`
+	Models   modelsCmd   `cmd:"" help:"List, show and repeat runs, and make a trained model a source of suggestions."`
+	Generate generateCmd `cmd:"" help:"Make a synthetic dataset, from templates or with an LLM."`
+
 	Agreement agreementCmd `cmd:"" help:"Compute agreement in any table with a column for each coder."`
 	Report    reportCmd    `cmd:"" help:"Write a project's methods report, with its figures."`
 	Simulate  simulateCmd  `cmd:"" help:"Replay a labelled corpus with simulated coders, routed and in random order."`

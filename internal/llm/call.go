@@ -19,7 +19,7 @@ type Reply struct {
 // outputLimit is the most tokens that a reply can have.
 func (c *Client) outputLimit(d dialect, p prompt) int {
 	const thinkingTokens = 8192
-	answers := framingTokens + answerTokens*len(p.targets)
+	answers := framingTokens + answerTokens*len(p.targets) + p.room
 	free := max(answers, c.endpoint.ContextTokens-p.tokens)
 	switch {
 	case d.limit == noLimit:
@@ -50,6 +50,9 @@ func (c *Client) request(d dialect, p prompt) openai.ChatCompletionRequest {
 		req.MaxTokens = c.outputLimit(d, p) //nolint:staticcheck // OpenAI has deprecated it, but other servers read no other
 	case maxCompletionTokens:
 		req.MaxCompletionTokens = c.outputLimit(d, p)
+	}
+	if p.room > 0 {
+		return req // at the server's own temperature, for variety
 	}
 	if !d.noTemperature {
 		req.Temperature = zeroStandIn

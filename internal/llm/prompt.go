@@ -20,6 +20,8 @@ type prompt struct {
 	Prompt
 	targets []*line
 	tokens  int
+	// room, if not zero, is the tokens of a reply in prose, which is asked for in place of labels.
+	room int
 }
 
 // rationaleSlot stands for the rationale in replyFormat. Small models copy it, and coders should not be shown that.
@@ -87,7 +89,7 @@ func (c *Client) prompt(b batch, targets []*line, reminder bool) prompt {
 	if reminder {
 		user += ` Reply with nothing but the JSON, starting {"items":[ and spelling an allowed code exactly.`
 	}
-	return prompt{Prompt{c.system, user}, targets, c.systemTokens + countTokens(user) + framingTokens}
+	return prompt{Prompt{c.system, user}, targets, c.systemTokens + countTokens(user) + framingTokens, 0}
 }
 
 // examples takes each target's best example, then each one's second best, and so on while there is room.

@@ -49,7 +49,7 @@ func sources(q *store.Queries, p corpus.Project) (list []Source, err error) {
 			corpus.SeenAnswers, func() ([]store.Ratable, error) { return q.ReferenceLabels(p.ID, codeFinder(p.Codebook.First())) }})
 	}
 	for _, id := range slices.Sorted(maps.Keys(has.Examples)) {
-		list = append(list, Source{fmt.Sprint("examples:", id), "Examples from " + has.Examples[id], "Labelled examples in the knowledge base.",
+		list = append(list, Source{fmt.Sprint("examples:", id), "Examples from " + has.Examples[id], "Labelled examples, from a file or generated.",
 			0, func() ([]store.Ratable, error) { return q.ExampleLabels(p.ID, id) }})
 	}
 	return list, nil

@@ -39,6 +39,8 @@ const (
 	Diagonal Chart = "diagonal" // each figure against its Beside, which it should equal
 	Grid     Chart = "grid"     // a Matrix
 	Lanes    Chart = "lanes"    // a Timeline
+	Boxes    Chart = "boxes"    // a box plot of each Series
+	Traces   Chart = "traces"   // each Series as a line, fold by fold
 )
 
 // Panel is one chart with its numbers.
@@ -57,6 +59,7 @@ type Panel struct {
 	Rows     []Row     `json:"rows,omitempty"`
 	Matrix   *Matrix   `json:"matrix,omitempty"`
 	Timeline *Timeline `json:"timeline,omitempty"`
+	Series   []Series  `json:"series,omitempty"`
 	// AsOf is the time of the data, where newer data is still being worked through.
 	AsOf time.Time `json:"-"`
 }
@@ -68,6 +71,12 @@ type Row struct {
 	Beside stats.Figure
 	// Colour is that of the row's code, if it is one.
 	Colour string
+}
+
+// Series is a score in each fold.
+type Series struct {
+	Label  string    `json:"label"`
+	Values []float64 `json:"values"`
 }
 
 // Category is a code as charts show it.
@@ -273,6 +282,13 @@ func (p Panel) CSV() ([]byte, error) {
 				if !m.Pooled || a <= b {
 					table = append(table, []string{ingest.Guard(m.Codes[a].Name), ingest.Guard(m.Codes[b].Name), strconv.Itoa(n)})
 				}
+			}
+		}
+	case p.Series != nil:
+		table = [][]string{{"label", "fold", p.Measure}}
+		for _, s := range p.Series {
+			for fold, value := range s.Values {
+				table = append(table, []string{ingest.Guard(s.Label), strconv.Itoa(fold + 1), decimal(value)})
 			}
 		}
 	case p.Timeline != nil:

@@ -17,6 +17,8 @@ const (
 	FromFile     Origin = "file"
 	FromLead     Origin = "lead"
 	FromVerdict  Origin = "verdict"
+	// Synthetic examples were generated, to be compared and rated. They are no part of the knowledge base.
+	Synthetic Origin = "synthetic"
 )
 
 // ExampleSet is one dialogue of the knowledge base.

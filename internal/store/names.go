@@ -5,7 +5,7 @@ import "tercet/internal/corpus"
 // TextImports lists the finished imports that brought items or examples.
 func (q *Queries) TextImports(project corpus.ProjectID) ([]ImportID, error) {
 	return values[ImportID](q, `SELECT id FROM imports m WHERE project_id = ? AND ready
-		AND (EXISTS (SELECT 1 FROM items WHERE import_id = m.id) OR EXISTS (SELECT 1 FROM example_sets WHERE import_id = m.id)) ORDER BY id`, project)
+		AND (EXISTS (SELECT 1 FROM items WHERE import_id = m.id) OR EXISTS (SELECT 1 FROM example_sets WHERE import_id = m.id AND origin <> 'synthetic')) ORDER BY id`, project)
 }
 
 // EachTurn calls fn for every item of an import, excluded ones too.

@@ -39,7 +39,7 @@ func (q *Queries) ReferenceLabels(project corpus.ProjectID, code func(string) co
 
 // ExampleLabels lists the examples of one import.
 func (q *Queries) ExampleLabels(project corpus.ProjectID, from ImportID) ([]Ratable, error) {
-	return all(q, ratableColumns, `SELECT 0, e.id, e.code FROM visible_example_sets s CROSS JOIN examples e ON e.set_id = s.id
+	return all(q, ratableColumns, `SELECT 0, e.id, e.code FROM example_sets_in_use s CROSS JOIN examples e ON e.set_id = s.id
 		WHERE s.project_id = ? AND s.import_id = ? AND NOT e.retired`, project, from)
 }
 

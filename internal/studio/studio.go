@@ -8,7 +8,9 @@ import (
 	"tercet/internal/backup"
 	"tercet/internal/browse"
 	"tercet/internal/collect"
+	"tercet/internal/evaluate"
 	"tercet/internal/export"
+	"tercet/internal/generate"
 	"tercet/internal/importer"
 	"tercet/internal/jobs"
 	"tercet/internal/project"
@@ -34,6 +36,8 @@ type Studio struct {
 	Roster   *roster.Service
 	Importer *importer.Service
 	Export   *export.Service
+	Evaluate *evaluate.Service
+	Generate *generate.Service
 	Collect  *collect.Service
 	Backups  *backup.Service
 }
@@ -55,6 +59,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s.Jobs.Handle(suggest.LabelJob, s.Suggest.Label)
 	s.Jobs.Handle(suggest.CheckJob, s.Suggest.Check)
 	s.Jobs.HandleApart(jobs.Learn, suggest.LabelJob, s.Suggest.Learn)
+	s.Evaluate, s.Generate = evaluate.New(db, s.Jobs, s.Review, s.Suggest), generate.New(db, s.Jobs, s.Suggest)
 	s.Importer = importer.New(db, s.Jobs)
 	s.Collect = collect.New(db, s.Jobs, s.Importer)
 	s.Backups = backup.New(db)

@@ -176,16 +176,11 @@ func (n *session) learn(ctx context.Context, run *Run) (model *engine.Model, err
 		return nil, err
 	}
 	run.LLM, run.Prompt, run.Usage = asked.Source, asked.Prompt, asked.Usage
-	if slices.Contains(run.Stages, WordNet) {
-		lexicon, files, err := readWordNet(n.wordNetDir(n.project.ID))
-		if err != nil {
-			return nil, err
-		}
-		if len(files) > 0 && lexicon.Ready() == nil {
-			options.WordNet, run.WordNet = lexicon, lexicon.Languages()
-		} else {
-			run.Stages = slices.DeleteFunc(run.Stages, func(s Stage) bool { return s == WordNet })
-		}
+	if options.WordNet, run.WordNet, err = n.translator(); err != nil {
+		return nil, err
+	}
+	if options.WordNet == nil {
+		run.Stages = slices.DeleteFunc(run.Stages, func(s Stage) bool { return s == WordNet })
 	}
 	if run.Verdicts, err = q.CountLearnable(n.project.ID); err != nil {
 		return nil, err

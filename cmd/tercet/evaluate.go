@@ -1,0 +1,139 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"tercet/internal/corpus"
+	"tercet/internal/evaluate"
+	"tercet/internal/store"
+)
+
+// planFlags are the settings that every run has.
+type planFlags struct {
+	Train    string   `help:"The corpus to train on: agreed, reference, examples:ID or a labelled file. Join several with +, and give a ratio as in agreed=3+other.csv=7." default:"agreed" placeholder:"CORPUS"`
+	Test     []string `help:"A corpus, or a mix, to test on as well. Repeat it for several." sep:"none" placeholder:"CORPUS"`
+	Folds    int      `help:"The number of folds: 10 by default, or 1 for no cross-validation." placeholder:"N"`
+	Seed     uint64   `help:"The seed of the folds, mixes, samples and intervals." default:"1"`
+	Stratify string   `help:"Stratify the folds by this column, and not by label." placeholder:"COLUMN"`
+	Domain   string   `help:"Also give figures for each value of this column." placeholder:"COLUMN"`
+}
+
+var shared = regexp.MustCompile(`^(.+)=(\d{1,9})$`)
+
+func parseMix(text string) (mix evaluate.Mix) {
+	isFile := func(path string) bool { info, err := os.Stat(path); return err == nil && !info.IsDir() }
+	names := strings.Split(text, "+")
+	if isFile(text) {
+		names = []string{text}
+	}
+	for _, name := range names {
+		part := evaluate.Part{Corpus: strings.TrimSpace(name)}
+		if m := shared.FindStringSubmatch(part.Corpus); m != nil && !isFile(part.Corpus) {
+			if share, err := strconv.Atoi(m[2]); err == nil {
+				part.Corpus, part.Share = m[1], share
+			}
+		}
+		if isFile(part.Corpus) {
+			part.Corpus, part.Path = filepath.Base(part.Corpus), part.Corpus
+		}
+		mix = append(mix, part)
+	}
+	return mix
+}
+
+func (f planFlags) plan(kinds []string) evaluate.Plan {
+	plan := evaluate.Plan{Train: parseMix(f.Train), Folds: f.Folds, Seed: f.Seed, Stratify: f.Stratify, Domain: f.Domain}
+	for _, test := range f.Test {
+		plan.Tests = append(plan.Tests, parseMix(test))
+	}
+	for _, kind := range kinds {
+		plan.Models = append(plan.Models, evaluate.Model{Kind: evaluate.Kind(strings.ToLower(strings.TrimSpace(kind)))})
+	}
+	return plan
+}
+
+type evaluateCmd struct {
+	Project  string    `arg:""`
+	Plan     planFlags `embed:""`
+	Models   []string  `help:"Some of tfidf-logistic, tfidf-svm and learner; all three by default. The others are tested against the first." placeholder:"MODEL"`
+	Ablation bool      `help:"Compare the learner with itself, one stage off at a time."`
+	LLM      []string  `name:"llm" help:"An LLM to compare, at the project's address, with its prices as in NAME=0.15/0.60. Repeat it for several." sep:"none" placeholder:"NAME"`
+	Sample   int       `help:"Score only this many items of each corpus: 200 by default with an LLM." placeholder:"N"`
+	AllPairs bool      `help:"Test every pair of models."`
+}
+
+func (c *evaluateCmd) Run(e *env) error {
+	plan := c.Plan.plan(c.Models)
+	plan.Ablation, plan.Sample, plan.AllPairs = c.Ablation, c.Sample, c.AllPairs
+	for _, text := range c.LLM {
+		m, err := evaluate.ParseLLM(text)
+		if err != nil {
+			return err
+		}
+		plan.Models = append(plan.Models, m)
+	}
+	if len(plan.Models) == 0 && !c.Ablation {
+		for _, kind := range evaluate.QuickKinds {
+			plan.Models = append(plan.Models, evaluate.Model{Kind: kind})
+		}
+	}
+	s, who, err := e.enter(c.Project)
+	if err != nil {
+		return err
+	}
+	id, err := s.Evaluate.Start(e.ctx, who, plan)
+	if err != nil {
+		return err
+	}
+	return e.finishRun(who, id)
+}
+
+// finishRun waits for a run, and prints its results.
+func (e *env) finishRun(who corpus.Member, id store.RunID) error {
+	if err := e.finish(who.Project.ID); err != nil {
+		return fmt.Errorf("%w; run %d is kept, for tercet models resume", err, id)
+	}
+	run, err := e.studio.Evaluate.Run(e.ctx, who.Project.ID, id)
+	if err != nil || run.Away() {
+		return err
+	}
+	return printRun(run, false)
+}
+
+func printRun(run evaluate.Run, details bool) error {
+	if run.Results == nil {
+		return corpus.Errorf(corpus.Conflict, "run %d is %s", run.ID, run.State())
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "Run %d. %s\n", run.ID, strings.Join(append([]string{run.About()}, run.Results.Notes...), "\n"))
+	for _, section := range run.Sections() {
+		for _, t := range section.Tables {
+			if t.Detail && !details {
+				continue
+			}
+			fmt.Fprintf(&text, "\n%s. %s\n", section.Title, t.Title)
+			for _, row := range t.Rows {
+				fmt.Fprintln(&text, strings.Join(row, "\t"))
+			}
+			if t.Note != "" {
+				fmt.Fprintln(&text, t.Note)
+			}
+		}
+	}
+	return printColumns(text.String())
+}
+
+// printColumns lines up text whose cells are parted by tabs.
+func printColumns(text string) error {
+	w := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	if _, err := fmt.Fprint(w, text); err != nil {
+		return err
+	}
+	return w.Flush()
+}

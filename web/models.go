@@ -1,0 +1,155 @@
+package web
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/evaluate"
+	"tercet/internal/generate"
+	"tercet/internal/ingest"
+	"tercet/internal/report"
+	"tercet/internal/store"
+	"tercet/templates"
+)
+
+func (s *Server) modelRoutes() {
+	const run = "/models/{run}"
+	s.get(pages+"/models", Leads, s.listRuns)
+	s.get(pages+"/models/new", Leads, s.planRun)
+	s.upload(pages+"/models/new", Leads, ingest.MaxFileSize, withFiles(s.startRun))
+	s.get(pages+"/models/generate", Leads, s.planDataset)
+	s.post(pages+"/models/generate", Leads, s.generateDataset)
+	s.upload(pages+"/models/back", Leads, evaluate.MaxTrained, withFiles(s.bringBack))
+	s.get(pages+run, Leads, s.showRun)
+	s.get(api+run, Leads, s.showRun)
+	s.get(pages+run+"/predictions.csv", Leads, s.downloadPredictions)
+	s.get(api+run+"/predictions.csv", Leads, s.downloadPredictions)
+	s.get(pages+run+"/job.zip", Leads, s.downloadJob)
+	s.upload(pages+run+"/predict", Leads, ingest.MaxFileSize, withFiles(s.predict))
+	s.post(pages+run+"/repeat", Leads, func(c *call) error { return c.toRun(s.Evaluate.Repeat(c.ctx, c.who, c.run())) })
+	s.post(pages+run+"/use", Leads, func(c *call) error {
+		if err := s.Evaluate.Adopt(c.ctx, c.who, c.run(), c.field("model")); err != nil {
+			return err
+		}
+		return c.done(c.url("/models"), "The model is labelling the items. Their suggestions will then be made again, with its labels.")
+	})
+	s.post(pages+run+"/delete", Leads, func(c *call) error {
+		if err := s.Evaluate.Delete(c.ctx, c.who, c.run()); err != nil {
+			return err
+		}
+		return c.redirect(c.url("/models"))
+	})
+}
+
+func (c *call) run() store.RunID { return id[store.RunID](c, "run") }
+
+func (c *call) toRun(id store.RunID, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.redirect(c.url(fmt.Sprint("/models/", id)))
+}
+
+func (s *Server) listRuns(c *call) error {
+	runs, err := s.Evaluate.Runs(c.ctx, c.who.Project.ID)
+	if err != nil {
+		return err
+	}
+	adopting, err := s.Jobs.Latest(c.ctx, c.who.Project.ID, evaluate.AdoptJob)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.Models(c.page(), runs, adopting))
+}
+
+func (s *Server) showRun(c *call) error {
+	run, err := s.Evaluate.Run(c.ctx, c.who.Project.ID, c.run())
+	if err != nil {
+		return err
+	}
+	switch name := fmt.Sprint("run-", run.ID); {
+	case c.isAPI():
+		return c.json(http.StatusOK, run.Record())
+	case c.field("download") == "json":
+		c.attach(c.who.Project.Name+"-"+name+".json", "application/json")
+		return c.json(http.StatusOK, run.Record())
+	case c.field("download") == "csv":
+		table, err := run.TablesCSV()
+		if err != nil {
+			return err
+		}
+		return c.sendFile(name+".csv", csvType, table)
+	}
+	var panels []report.Panel
+	sections := run.Sections()
+	for _, section := range sections {
+		panels = slices.Concat(panels, section.Panels, section.Confusions)
+	}
+	return c.figures(templates.ModelRun(c.page(), run, sections), panels, run.About())
+}
+
+func (s *Server) downloadPredictions(c *call) error {
+	table, err := s.Evaluate.Predictions(c.ctx, c.who, c.run())
+	if err != nil {
+		return err
+	}
+	return c.sendFile(fmt.Sprint("run-", c.run(), "-predictions.csv"), csvType, table)
+}
+
+func (s *Server) predict(c *call, files map[string]evaluate.Part) error {
+	if files["file"].Path == "" {
+		return corpus.Errorf(corpus.Invalid, "choose the file to label")
+	}
+	table, err := s.Evaluate.Predict(c.ctx, c.who, c.run(), c.field("model"), files["file"])
+	if err != nil {
+		return err
+	}
+	return c.sendFile("labelled.csv", csvType, table)
+}
+
+func (s *Server) downloadJob(c *call) error {
+	folder, err := s.Evaluate.JobFolder(c.ctx, c.who, c.run())
+	if err != nil {
+		return err
+	}
+	c.attach(fmt.Sprint(c.who.Project.Name, "-run-", c.run(), "-job.zip"), "application/zip")
+	archive := zip.NewWriter(c.w)
+	if err := archive.AddFS(folder); err != nil {
+		return err
+	}
+	return archive.Close()
+}
+
+func (s *Server) bringBack(c *call, files map[string]evaluate.Part) (err error) {
+	archive, err := zip.OpenReader(files["file"].Path)
+	if err != nil {
+		return corpus.Errorf(corpus.Invalid, "this is not a zip file; zip the trained job's folder, and choose that")
+	}
+	defer func() { err = errors.Join(err, archive.Close()) }()
+	return c.toRun(s.Evaluate.BringBack(c.ctx, c.who, archive))
+}
+
+func (s *Server) planDataset(c *call) error {
+	job, err := s.Jobs.Latest(c.ctx, c.who.Project.ID, generate.Job)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.Generate(c.page(), generate.Templates(c.who.Project.Codebook), job))
+}
+
+func (s *Server) generateDataset(c *call) error {
+	n := &numbers{c: c}
+	r := generate.Request{Method: generate.Method(c.field("method")), Templates: c.field("templates"),
+		PerCode: n.int("per_code", "the number of examples", generate.DefaultPerCode), Seed: uint64(n.int("seed", "the seed", 1))}
+	if n.err != nil {
+		return n.err
+	}
+	if err := s.Generate.Start(c.ctx, c.who, r); err != nil {
+		return err
+	}
+	return c.redirect(c.url("/models/generate"))
+}

@@ -1,0 +1,115 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"os"
+	"strings"
+
+	"tercet/internal/corpus"
+	"tercet/internal/evaluate"
+	"tercet/internal/finetune"
+	"tercet/templates"
+)
+
+// withFiles gives a handler the first file of each of a form's fields, on disk until it returns.
+func withFiles(handle func(*call, map[string]evaluate.Part) error) func(*call) error {
+	return func(c *call) (err error) {
+		if err := c.r.ParseMultipartForm(formLimit); errors.Is(err, http.ErrNotMultipart) {
+			return handle(c, nil)
+		} else if err != nil {
+			return badBody(err)
+		}
+		dir, err := os.MkdirTemp(c.s.DB.Dir, "upload-")
+		defer func() { err = errors.Join(err, os.RemoveAll(dir), c.r.MultipartForm.RemoveAll()) }()
+		if err != nil {
+			return fmt.Errorf("keep the upload: %w", err)
+		}
+		files := map[string]evaluate.Part{}
+		for field, headers := range c.r.MultipartForm.File {
+			path, err := keepUpload(dir, headers[0])
+			if err != nil {
+				return fmt.Errorf("keep the upload: %w", err)
+			}
+			files[field] = evaluate.Part{Corpus: headers[0].Filename, Path: path}
+		}
+		return handle(c, files)
+	}
+}
+
+func keepUpload(dir string, header *multipart.FileHeader) (path string, err error) {
+	upload, err := header.Open()
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, upload.Close()) }()
+	file, err := os.CreateTemp(dir, "")
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(file, upload)
+	return file.Name(), errors.Join(err, file.Close())
+}
+
+func (s *Server) planRun(c *call) error {
+	corpora, err := s.Evaluate.Corpora(c.ctx, c.who.Project.ID)
+	if err != nil {
+		return err
+	}
+	return c.render(templates.NewModelRun(c.page(), corpora))
+}
+
+// mix reads a corpus, given as a file or else by its id, and the one that it may be mixed with.
+func (c *call) mix(field string, files map[string]evaluate.Part, n *numbers) (mix evaluate.Mix) {
+	first := cmp.Or(files[field+"_file"], evaluate.Part{Corpus: c.field(field)})
+	for i, part := range []evaluate.Part{first, {Corpus: c.field(field + "_mixed")}} {
+		if part.Corpus != "" {
+			part.Share = n.int(fmt.Sprint(field, "_share", i), "a side of the ratio", 0)
+			mix = append(mix, part)
+		}
+	}
+	return mix
+}
+
+func (s *Server) startRun(c *call, files map[string]evaluate.Part) error {
+	n := &numbers{c: c}
+	plan := evaluate.Plan{Train: c.mix("train", files, n), Ablation: c.field("ablation") != "", AllPairs: c.field("all_pairs") != "",
+		Folds: n.int("folds", "the number of folds", 0), Seed: uint64(n.int("seed", "the seed", 1)), Sample: n.int("sample", "the sample", 0),
+		Stratify: strings.TrimSpace(c.field("stratify")), Domain: strings.TrimSpace(c.field("domain")),
+		Recipe: c.recipe(n), Processes: n.int("processes", "the number of GPUs", 0), Elsewhere: c.field("elsewhere") != ""}
+	if test := c.mix("test", files, n); len(test) > 0 {
+		plan.Tests = []evaluate.Mix{test}
+	}
+	for _, kind := range c.r.Form["model"] {
+		plan.Models = append(plan.Models, evaluate.Model{Kind: evaluate.Kind(kind)})
+	}
+	for line := range strings.Lines(c.field("llms")) {
+		if corpus.Fold(line) == "" {
+			continue
+		}
+		m, err := evaluate.ParseLLM(strings.TrimSpace(line))
+		plan.Models, n.err = append(plan.Models, m), cmp.Or(n.err, err)
+	}
+	if n.err != nil {
+		return n.err
+	}
+	return c.toRun(s.Evaluate.Start(c.ctx, c.who, plan))
+}
+
+func (c *call) recipe(n *numbers) finetune.Recipe {
+	r := finetune.DefaultRecipe()
+	r.Model = cmp.Or(strings.TrimSpace(c.field("other_encoder")), c.field("encoder"), r.Model)
+	r.FocalGamma = n.float("focal_gamma", "the focal loss's γ", r.FocalGamma)
+	r.LabelSmoothing = n.float("label_smoothing", "label smoothing", r.LabelSmoothing)
+	r.RDrop = n.float("r_drop", "R-Drop's λ", r.RDrop)
+	r.LearningRate = n.float("learning_rate", "the learning rate", r.LearningRate)
+	r.BatchSize = n.int("batch_size", "the batch size", r.BatchSize)
+	r.Epochs = n.int("epochs", "the number of epochs", r.Epochs)
+	r.Patience = n.int("patience", "the patience", r.Patience)
+	r.Context = n.int("context", "the number of context turns", r.Context)
+	return r
+}
