@@ -71,8 +71,9 @@ type Verdict struct {
 	Item   ItemID
 	Answer Answer
 	Source Source
-	// By and Reason are set for an adjudicated verdict.
+	// By, Seen and Reason are set for an adjudicated verdict.
 	By     UserID
+	Seen   Seen
 	Reason string
 	At     time.Time
 }

@@ -28,6 +28,8 @@ func coded(t *testing.T) (study, []corpus.Item) {
 	s.answer(items[1], "Explore", "Share", "Explore")
 	s.send(true, items[2])
 	s.answer(items[2], "NonKC", "Share", "Explore")
+	_, err := s.Review.Case(t.Context(), s.Lead, items[2].Key, false)
+	s.Must(err)
 	s.Must(s.Review.Rule(t.Context(), s.Lead, items[2].Key, []corpus.CodeID{s.Code("Integrate")}, "It joins two ideas."))
 	return s, items
 }
@@ -38,7 +40,7 @@ func TestEveryLabelSaysWhoMadeItHowAndWhatTheyHadSeen(t *testing.T) {
 	agreed := []string{
 		"b:1;Share;unanimous;coder1|coder2|coder3;nothing;false;",
 		"b:2;Explore;majority;coder1|coder2|coder3;suggestion;false;",
-		"b:3;Integrate;adjudicated;lead;answers;false;It joins two ideas.",
+		"b:3;Integrate;adjudicated;lead;suggestion and answers;false;It joins two ideas.",
 	}
 	s.want(export.Request{}, columns, agreed...)
 	s.want(export.Request{Scope: export.All}, columns, append(agreed, "b:4;NonKC;machine;script;;;", "b:5;;;;;;")...)

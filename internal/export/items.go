@@ -105,8 +105,7 @@ func (s *study) describeVerdict(r *itemRow) {
 		simulated = simulated || s.members[a.Coder].Simulated
 	}
 	if v.Source == corpus.Adjudicated {
-		// The adjudicator is shown the answers, and the suggestion wherever the coders were.
-		by, seen, simulated = []string{s.members[v.By].Name}, seen|corpus.SeenAnswers, s.members[v.By].Simulated
+		by, seen, simulated = []string{s.members[v.By].Name}, v.Seen, s.members[v.By].Simulated
 	}
 	r.label.source, r.label.by, r.label.seen = string(v.Source), strings.Join(by, corpus.CodeSeparator), sight(round, seen)
 	r.label.reason, r.label.simulated = s.mask.note(v.Reason), strconv.FormatBool(simulated)

@@ -182,7 +182,13 @@ func (s *Service) Rule(ctx context.Context, who corpus.Member, key string, codes
 		if err != nil {
 			return "", err
 		}
-		err = t.putVerdict(corpus.Verdict{Item: item.ID, Answer: answer, Source: corpus.Adjudicated, By: who.ID, Reason: reason})
+		seen := Everything // what the command line has been shown is not recorded
+		if who.ID != 0 {
+			if seen, err = t.w.Seen(who.Project.ID, who.ID, item.ID); err != nil {
+				return "", err
+			}
+		}
+		err = t.putVerdict(corpus.Verdict{Item: item.ID, Answer: answer, Source: corpus.Adjudicated, By: who.ID, Seen: seen, Reason: reason})
 		return "Ruled " + Describe(book, corpus.Answered, answer) + ": " + reason, err
 	})
 }

@@ -71,6 +71,7 @@ type Coding struct {
 		Answer corpus.Answer
 		Source corpus.Source
 		By     corpus.UserID
+		Seen   corpus.Seen
 		Reason string
 	}
 	// Answers are the ones that count, by coder.
@@ -88,7 +89,7 @@ type Sight struct{ First, Latest corpus.Seen }
 const (
 	firstSeen = `(SELECT min(seen) FROM judgments WHERE task_id = a.task_id AND coder_id = a.coder_id)`
 	codingSQL = `(SELECT json_object('Round', t.round_id,
-		'Verdict', json((SELECT json_object('Answer', json(answer), 'Source', source, 'By', by_id, 'Reason', reason) FROM verdicts WHERE item_id = t.item_id)),
+		'Verdict', json((SELECT json_object('Answer', json(answer), 'Source', source, 'By', by_id, 'Seen', seen, 'Reason', reason) FROM verdicts WHERE item_id = t.item_id)),
 		'Answers', json((SELECT json_group_array(json_object('Coder', a.coder_id, 'Answer', json(a.counted),
 				'First', iif(j.seen, ` + firstSeen + `, 0), 'Latest', j.seen) ORDER BY a.coder_id)
 			FROM seats a CROSS JOIN judgments j ON j.id = a.judgment_id WHERE a.task_id = t.id AND a.state = 'answered')))

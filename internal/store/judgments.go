@@ -69,8 +69,8 @@ func (tx *Tx) RevealVerdicts(project corpus.ProjectID, user corpus.UserID) error
 // Verdict returns an item's verdict, or nil.
 func (q *Queries) Verdict(item corpus.ItemID) (*corpus.Verdict, error) {
 	return maybe(q, func(v *corpus.Verdict) []any {
-		return []any{&v.Item, asJSON{&v.Answer}, &v.Source, &v.By, &v.Reason, asTime{&v.At}}
-	}, `SELECT item_id, answer, source, ifnull(by_id, 0), reason, at FROM verdicts WHERE item_id = ?`, item)
+		return []any{&v.Item, asJSON{&v.Answer}, &v.Source, &v.By, &v.Seen, &v.Reason, asTime{&v.At}}
+	}, `SELECT item_id, answer, source, ifnull(by_id, 0), seen, reason, at FROM verdicts WHERE item_id = ?`, item)
 }
 
 // CountVerdicts counts a project's verdicts.
@@ -86,9 +86,9 @@ func (q *Queries) RecentReasons(project corpus.ProjectID, limit int) ([]string, 
 
 // PutVerdict stores an item's verdict.
 func (tx *Tx) PutVerdict(p corpus.Project, v corpus.Verdict) error {
-	return tx.exec(`INSERT OR REPLACE INTO verdicts (item_id, project_id, code, answer, source, by_id, reason, at)
-		VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?)`,
-		v.Item, p.ID, v.Answer.Picked(p.Codebook.First()), asJSON{v.Answer}, v.Source, v.By, v.Reason, tx.now())
+	return tx.exec(`INSERT OR REPLACE INTO verdicts (item_id, project_id, code, answer, source, by_id, seen, reason, at)
+		VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?)`,
+		v.Item, p.ID, v.Answer.Picked(p.Codebook.First()), asJSON{v.Answer}, v.Source, v.By, v.Seen, v.Reason, tx.now())
 }
 
 // DeleteVerdict removes an item's verdict, if it has one.

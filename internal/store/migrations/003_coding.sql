@@ -98,6 +98,7 @@ CREATE TABLE verdicts (
     source     TEXT NOT NULL,
     by_id      INTEGER REFERENCES users,
     reason     TEXT NOT NULL,
+    seen       INTEGER NOT NULL DEFAULT 0, -- what the adjudicator had been shown
     at         INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX verdicts_by_project ON verdicts (project_id, code);
