@@ -4,6 +4,7 @@
  * @typedef {object} Dealt a card as the server sends it
  * @property {string} id
  * @property {string} html
+ * @property {object} stamp what the card shows, to go back with its answer
  * @property {string} key that of the coder's standing judgment, or ""
  * @property {string} action
  * @property {number[]} codes
@@ -23,6 +24,7 @@ export class Card {
     this.note = /** @type {HTMLInputElement} */ (this.form.elements.namedItem("note"));
     this.inputs = [.../** @type {NodeListOf<HTMLInputElement>} */ (this.form.querySelectorAll(".code-key input"))];
     this.id = dealt.id;
+    this.stamp = dealt.stamp;
     this.key = dealt.key;
     this.action = dealt.action;
     this.codes = dealt.codes;
@@ -81,8 +83,10 @@ export class Deck {
   deal(hand, dealt, unsaved) {
     const cards = new Map(this.todo.map((card) => [card.id, card]));
     for (const d of dealt.filter((d) => !unsaved.has(d.id))) {
+      const card = new Card(d), old = cards.get(d.id);
+      if (old) card.note.value = old.note.value;
       this.remove(d.id);
-      cards.set(d.id, new Card(d));
+      cards.set(d.id, card);
     }
     this.todo = hand.flatMap((id) => cards.get(id) ?? []);
   }

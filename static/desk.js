@@ -12,6 +12,8 @@ const oneKey = "oneKey" in desk.dataset;
 const outbox = new Outbox(desk.dataset.outbox ?? ""), deck = new Deck();
 
 const BATCH = 100, RETRY_MS = 1500, TIMEOUT_MS = 15_000, RECOUNT_MS = 5000, POLL_MS = 60_000;
+/** Where notices of refused answers wait out a reload. */
+const NOTICES = `${outbox.prefix}notices`;
 
 /** @type {Card | undefined} */
 let shown;
@@ -27,9 +29,12 @@ let wantPast = true, stepBack = false, open = desk.dataset.open ?? "";
 function render() {
   const card = deck.current();
   if (card && card !== shown) {
+    // A corrected card may replace the one whose note is being typed, and the rest of the note must not act as keys.
+    const typing = card.id === shown?.id && document.activeElement === shown.note;
     card.paint();
     desk.classList.remove("more-context");
     stage.replaceChildren(card.node);
+    if (typing) card.note.focus();
     for (const section of /** @type {NodeListOf<HTMLElement>} */ (definitions.querySelectorAll("[data-defines]"))) {
       section.hidden = !card.inputs.some((input) => input.value === section.dataset.defines);
     }
@@ -61,7 +66,7 @@ function record(card, action, codes) {
   const first = !card.action;
   const key = outbox.add({
     item: card.id, replaces: card.key, action, codes, indicator: action === "answered" ? card.indicator : "",
-    note: card.note.value, milliseconds: first ? Math.round(performance.now() - shownAt) : 0,
+    note: card.note.value, milliseconds: first ? Math.round(performance.now() - shownAt) : 0, stamp: card.stamp,
   });
   const judged = action === "answered" || action === "declined";
   if (first) standing = { ...standing, Left: Math.max(standing.Left - 1, 0), Done: standing.Done + Number(judged) };
@@ -114,7 +119,8 @@ function act(name) {
 async function exchange() {
   const entries = outbox.entries().slice(0, BATCH);
   const request = {
-    entries, have: deck.todo.map((card) => card.id), open, past: wantPast && !open ? deck.done.filter((card) => card.action).length : null,
+    entries, have: Object.fromEntries(deck.todo.map((card) => [card.id, card.stamp])), open,
+    past: wantPast && !open ? deck.done.filter((card) => card.action).length : null,
     standing: performance.now() - countedAt > RECOUNT_MS,
   };
   const reply = await post(`${project}/desk/sync`, request, AbortSignal.timeout(TIMEOUT_MS));
@@ -138,7 +144,10 @@ async function exchange() {
   if (reply.standing && unsaved.size === 0) [standing, countedAt] = [reply.standing, performance.now()];
   emptyHTML = reply.hand.length === 0 ? reply.empty : "";
   // The cards and the definitions were drawn from the old codebook. Answers are safe in the outbox.
-  if (String(reply.codebook) !== desk.dataset.codebook && document.activeElement !== shown?.note) location.reload();
+  if (String(reply.codebook) !== desk.dataset.codebook && document.activeElement !== shown?.note) {
+    sessionStorage.setItem(NOTICES, JSON.stringify([...element("desk-notices").children].map((note) => note.firstChild?.textContent)));
+    location.reload();
+  }
 }
 
 /** @type {Promise<void> | null} */
@@ -214,7 +223,12 @@ addEventListener("online", sync);
 document.addEventListener("visibilitychange", () => (shownAt = performance.now()));
 // An empty desk asks again when the queue may have changed, and now and then for holds that have run out.
 const whenIdle = () => deck.todo.length === 0 && sync();
-listen((topics) => (topics.includes("codebook") ? sync() : topics.some((t) => ["queue", "judgments", "anything"].includes(t)) && whenIdle()));
+listen((topics) => {
+  if (topics.some((t) => ["codebook", "items", "anything"].includes(t))) sync();
+  else if (topics.some((t) => ["queue", "judgments"].includes(t))) whenIdle();
+});
 setInterval(whenIdle, POLL_MS);
+for (const text of JSON.parse(sessionStorage.getItem(NOTICES) ?? "[]")) tell(text);
+sessionStorage.removeItem(NOTICES);
 render();
 sync();

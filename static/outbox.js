@@ -12,6 +12,7 @@
  * @property {string} indicator
  * @property {string} note
  * @property {number} milliseconds
+ * @property {object} stamp
  */
 
 export class Outbox {

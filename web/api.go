@@ -53,6 +53,7 @@ type apiCard struct {
 	Blind      bool           `json:"blind"`
 	Suggestion *apiSuggestion `json:"suggestion"`
 	Neighbors  []apiNeighbor  `json:"neighbors"`
+	Stamp      review.Stamp   `json:"stamp"`
 }
 
 func (s *Server) apiNext(c *call) error {
@@ -65,7 +66,8 @@ func (s *Server) apiNext(c *call) error {
 		return nil
 	}
 	book := c.who.Project.Codebook
-	reply := apiCard{Item: apiItem{ID: card.Item.Key, Text: card.Item.Text, Role: card.Item.Role}, Blind: card.Suggestion == nil}
+	reply := apiCard{Item: apiItem{ID: card.Item.Key, Text: card.Item.Text, Role: card.Item.Role}, Blind: card.Suggestion == nil,
+		Stamp: card.Stamp(book)}
 	for _, dim := range book.Dimensions {
 		d := apiDimension{Name: dim.Name, TickAll: dim.TickAll, Codes: []string{}}
 		for _, code := range dim.Allowed(card.Item.Role) {
@@ -91,6 +93,7 @@ func (s *Server) apiJudgment(c *call) error {
 		// Code answers the first dimension; Codes answers any, by dimension.
 		Code  string
 		Codes map[string][]string
+		Stamp review.Stamp
 	}
 	if err := c.decode(&req); err != nil {
 		return err
@@ -105,7 +108,7 @@ func (s *Server) apiJudgment(c *call) error {
 		return err
 	}
 	err = s.Review.Save(c.ctx, c.who, review.Entry{Item: req.Item, Key: req.Key, Replaces: req.Replaces,
-		Action: cmp.Or(req.Action, corpus.Answered), Codes: codes, Note: req.Note, Indicator: req.Indicator})
+		Action: cmp.Or(req.Action, corpus.Answered), Codes: codes, Note: req.Note, Indicator: req.Indicator, Stamp: req.Stamp})
 	if err != nil {
 		return err
 	}

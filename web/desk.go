@@ -42,13 +42,14 @@ type deskEntry struct {
 	Codes               []corpus.CodeID
 	Indicator, Note     string
 	Milliseconds        int64
+	Stamp               review.Stamp
 }
 
 type deskRequest struct {
 	// Entries are applied in order.
 	Entries []deskEntry
-	// Have lists the unanswered items whose cards the desk has already.
-	Have []string
+	// Have gives, by item, the stamps of the unanswered cards that the desk has already.
+	Have map[string]review.Stamp
 	// Past, unless nil, asks for answered items, from this far back. Open asks for one particular item.
 	Past     *int
 	Open     string
@@ -56,8 +57,9 @@ type deskRequest struct {
 }
 
 type deskCard struct {
-	ID   string `json:"id"`
-	HTML string `json:"html"`
+	ID    string       `json:"id"`
+	HTML  string       `json:"html"`
+	Stamp review.Stamp `json:"stamp"`
 	// The coder's standing judgment, if any.
 	Key       string          `json:"key"`
 	Action    corpus.Action   `json:"action"`
@@ -119,7 +121,7 @@ func (s *Server) apply(c *call, e deskEntry) error {
 		return s.Review.PutAside(c.ctx, c.who, e.Item)
 	}
 	return s.Review.Save(c.ctx, c.who, review.Entry{Item: e.Item, Key: e.Key, Replaces: e.Replaces, Action: e.Action,
-		Codes: e.Codes, Indicator: e.Indicator, Note: e.Note, Spent: time.Duration(e.Milliseconds) * time.Millisecond})
+		Codes: e.Codes, Indicator: e.Indicator, Note: e.Note, Stamp: e.Stamp, Spent: time.Duration(e.Milliseconds) * time.Millisecond})
 }
 
 func (s *Server) dealCards(c *call, req deskRequest, reply *deskReply) error {
@@ -127,11 +129,17 @@ func (s *Server) dealCards(c *call, req deskRequest, reply *deskReply) error {
 	if err != nil {
 		return err
 	}
-	var missing []corpus.ItemID
-	for _, held := range hand {
-		reply.Hand = append(reply.Hand, held.Key)
-		if !slices.Contains(req.Have, held.Key) {
-			missing = append(missing, held.ID)
+	var held, missing []corpus.ItemID
+	for _, item := range hand {
+		held, reply.Hand = append(held, item.ID), append(reply.Hand, item.Key)
+	}
+	cards, err := s.Review.Cards(c.ctx, c.who, held, false)
+	if err != nil {
+		return err
+	}
+	for _, card := range cards {
+		if req.Have[card.Item.Key] != card.Stamp(c.who.Project.Codebook) {
+			missing = append(missing, card.Item.ID)
 		}
 	}
 	reply.Cards, err = s.deskCards(c, missing)
@@ -162,7 +170,7 @@ func (s *Server) deskCards(c *call, items []corpus.ItemID) ([]deskCard, error) {
 	}
 	cards, err := s.Review.Cards(c.ctx, c.who, items, true)
 	for _, card := range cards {
-		d := deskCard{ID: card.Item.Key, Codes: []corpus.CodeID{}}
+		d := deskCard{ID: card.Item.Key, Stamp: card.Stamp(c.who.Project.Codebook), Codes: []corpus.CodeID{}}
 		if d.HTML, err = c.html(templates.DeskCard(templates.Page{Who: c.who}, card)); err != nil {
 			return nil, err
 		}

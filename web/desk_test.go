@@ -13,6 +13,7 @@ import (
 	keys "github.com/chromedp/chromedp/kb"
 
 	"tercet/internal/corpus"
+	"tercet/internal/project"
 	"tercet/internal/review"
 	"tercet/internal/route"
 	"tercet/internal/studio/studiotest"
@@ -191,4 +192,42 @@ func TestDeskWithFortyCodesSeveralDimensionsAndOtherScripts(t *testing.T) {
 	webtest.Eval[chromedp.Void](tab, `document.querySelector(".code-key input").focus()`)
 	tab.Keys(strings.Repeat(keys.ArrowDown, 39) + keys.Enter).See("Your work is done")
 	wantAnswers(t, s, "Move number 2, Question, Move number 40", items...)
+}
+
+func TestACorrectionReachesTheDeskAndPutsAnswersToTheOldTextInDoubt(t *testing.T) {
+	s, items := deskStudy(t, 3, true)
+	network, tab := flakyTab(t, s)
+	correct := func(item corpus.Item, text string, offered int) {
+		t.Helper()
+		item.Text = text
+		s.Must(s.Browse.Correct(t.Context(), s.Lead, item.Key, item.Turn))
+		offers, err := s.Review.RecodingOffers(t.Context(), s.Lead.Project.ID)
+		if err != nil || offers[review.Corrected] != offered {
+			t.Fatalf("offered for recoding: %v, %v", offers, err)
+		}
+	}
+	tab.Until(showing(items[0])).Keys("nhalf")
+	correct(items[0], "As it was really said.", 0)
+	tab.Until(`document.querySelector(".current p").textContent === "As it was really said."`)
+	tab.Keys(" a note" + keys.Enter + "1").Until(showing(items[1])).See("All saved")
+	network.cut.Store(true)
+	correct(items[1], "Not what the coder reads.", 0)
+	tab.Keys("2").See("1 unsaved")
+	network.cut.Store(false)
+	tab.See("All saved")
+	wantAnswers(t, s, "NonKC half a note, Share", items[:2]...)
+	correct(items[2], "Nobody has answered this.", 1)
+}
+
+func TestARefusalIsStillShownAfterTheCodebookChanges(t *testing.T) {
+	s, items := deskStudy(t, 2, true)
+	network, tab := flakyTab(t, s)
+	tab.Until(showing(items[0]))
+	network.cut.Store(true)
+	tab.Keys("1").See("1 unsaved")
+	s.Answer(s.Coders[0], items[0], s.Code("Integrate"))
+	_, err := s.Projects.Revise(t.Context(), s.Lead, 0, project.AddRule([]corpus.CodeID{s.Code("Share")}, "A new rule."))
+	s.Must(err)
+	network.cut.Store(false)
+	tab.Until(`document.getElementById("desk")?.dataset.codebook === "2"`).See("was not saved")
 }

@@ -15,7 +15,7 @@ import (
 
 // The reasons under which answers are offered for recoding.
 const (
-	corrected = "the transcript was corrected"
+	corrected = review.Corrected
 	recast    = "the speaker's role was corrected"
 	restored  = "the item was included again"
 )

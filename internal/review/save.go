@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -30,11 +31,17 @@ type Entry struct {
 	Codes           []corpus.CodeID
 	Indicator, Note string
 	Spent           time.Duration
+	// Stamp is that of the card that was answered, if the client keeps it.
+	Stamp Stamp
 }
 
 // Save stores a judgment, and returns once it is on disk. Sending the same entry again changes nothing.
 func (s *Service) Save(ctx context.Context, who corpus.Member, e Entry) error {
-	return s.write(ctx, who.Project.ID, func(w *work) error { return w.save(who.ID, e) })
+	err := s.write(ctx, who.Project.ID, func(w *work) error { return w.save(who.ID, e) })
+	if e.Stamp.Hinted && corpus.KindOf(err) == corpus.Conflict {
+		return cmp.Or(s.write(ctx, who.Project.ID, func(w *work) error { return w.bar(who.ID, e.Item) }), err)
+	}
+	return err
 }
 
 func (w *work) mustCode(coder corpus.UserID) error {
@@ -54,9 +61,16 @@ func (w *work) judgment(coder corpus.UserID, item corpus.Item, e Entry) (j corpu
 	}
 	j = corpus.Judgment{Item: item.ID, Coder: coder, Key: e.Key, Action: e.Action, Indicator: e.Indicator, Note: e.Note,
 		CodebookVersion: w.project.Codebook.Version, Spent: min(max(e.Spent, 0), maxSpent)}
+	book, codes := w.project.Codebook, slices.Clone(e.Codes)
+	if shown := e.Stamp.Codebook; 0 < shown && shown < book.Version {
+		j.CodebookVersion = shown
+		for i, code := range codes {
+			codes[i] = cmp.Or(book.Successor(code), code)
+		}
+	}
 	switch e.Action {
 	case corpus.Answered:
-		j.Answer, err = w.project.Codebook.Answer(item.Role, e.Codes)
+		j.Answer, err = book.Answer(item.Role, codes)
 	case corpus.Declined, corpus.Withdrawn:
 	default:
 		err = corpus.Errorf(corpus.Invalid, "a judgment is answered, declined or withdrawn, not %q", e.Action)
@@ -80,7 +94,7 @@ func (w *work) save(coder corpus.UserID, e Entry) error {
 	case stored == nil && invalid != nil:
 		return invalid
 	case stored != nil && stored.Item == j.Item && stored.Action == j.Action &&
-		(stored.CodebookVersion != j.CodebookVersion || maps.Equal(stored.Answer, j.Answer)):
+		(stored.CodebookVersion != w.project.Codebook.Version || maps.Equal(stored.Answer, j.Answer)):
 		return nil
 	case stored != nil:
 		return corpus.Errorf(corpus.Conflict, "the key %q already belongs to a different judgment", e.Key)
@@ -90,6 +104,9 @@ func (w *work) save(coder corpus.UserID, e Entry) error {
 		return err
 	}
 	if err := t.checkReplaces(coder, item, e.Replaces); err != nil {
+		return err
+	}
+	if err := t.heed(j, item, e.Stamp); err != nil {
 		return err
 	}
 	if err := t.record(j); err != nil {
@@ -120,10 +137,27 @@ func (t *table) checkReplaces(coder corpus.UserID, item corpus.Item, replaces st
 		item.Key, Describe(t.w.project.Codebook, last.Action, seat.Answer))
 }
 
+// heed takes account of how the card that a judgment was made on differs from the item as it is now.
+func (t *table) heed(j corpus.Judgment, item corpus.Item, stamp Stamp) error {
+	if stamp.Hinted {
+		if t.Blind && !t.seat(j.Coder).State.Judged() {
+			return corpus.Errorf(corpus.Conflict, "this item has since been chosen to be coded blind, and you have seen its suggestion")
+		}
+		if err := t.w.Reveal(j.Coder, item.ID, corpus.SeenSuggestion); err != nil {
+			return err
+		}
+	}
+	if j.Action == corpus.Withdrawn || !stamp.outdated(item) {
+		return nil
+	}
+	return t.w.OfferRecoding(t.w.project.ID, item.ID, Corrected)
+}
+
 // record appends a judgment and updates its coder's seat.
 func (t *table) record(j corpus.Judgment) (err error) {
 	w, seat := t.w, t.seat(j.Coder)
-	if seat.State == route.Held {
+	// A hold may have run out while its card was on screen.
+	if !seat.State.Judged() {
 		if err := t.show(j.Coder); err != nil {
 			return err
 		}
@@ -135,6 +169,8 @@ func (t *table) record(j corpus.Judgment) (err error) {
 	switch {
 	case final && j.Action != corpus.Answered:
 		return corpus.Errorf(corpus.Conflict, "you can no longer take this answer back, because it has been ruled on or you have seen more about the item; you can still change it")
+	case t.Plan.Closed && seat.State == route.Answered && j.Action != corpus.Answered:
+		return corpus.Errorf(corpus.Conflict, "you can no longer take this answer back, because the lead has closed the item to other coders; you can still change it")
 	case j.Action == corpus.Withdrawn && !seat.State.Judged():
 		return corpus.Errorf(corpus.Conflict, "you have no answer to this item to take back")
 	case j.Action == corpus.Withdrawn, seat.State == route.Held, seat.State == route.Answered, seat.State == route.Declined && j.Action == corpus.Declined:
