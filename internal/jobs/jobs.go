@@ -30,6 +30,8 @@ type RouteParams struct {
 	// Send takes in the items not yet queued, and switches routing on. Without it, a queue that the lead has sent
 	// is re-ranked, and nothing else happens.
 	Send bool `json:"send,omitempty"`
+	// Labelled follows a labelling run that the lead started. Only that and Send can add to the review budget.
+	Labelled bool `json:"labelled,omitempty"`
 }
 
 const (

@@ -1,8 +1,10 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"tercet/internal/corpus"
@@ -25,7 +27,8 @@ func (w *work) standingRound(want corpus.Round) (corpus.RoundID, error) {
 }
 
 // fill makes the unstarted part of the queue what the routing now asks for. Started items stay as they are.
-func (s *Service) fill(ctx context.Context, run *jobs.Run, r Routing) error {
+// Unless replan is set, review items are only swapped.
+func (s *Service) fill(ctx context.Context, run *jobs.Run, r Routing, replan bool) error {
 	project := run.Project.ID
 	var auditRound, reviewRound corpus.RoundID
 	err := s.write(ctx, project, func(w *work) (err error) {
@@ -38,7 +41,16 @@ func (s *Service) fill(ctx context.Context, run *jobs.Run, r Routing) error {
 	if err != nil {
 		return err
 	}
-	sel, err := s.reselect(ctx, project, reviewRound, r.Shares)
+	most := r.Planned
+	if replan {
+		most = unlimited
+	}
+	sel, spent, err := s.reselect(ctx, project, reviewRound, r.Shares, most)
+	if err == nil && replan {
+		err = s.write(ctx, project, func(w *work) error {
+			return w.changeRouting(func(r *Routing) { r.Planned = spent.Flagged + spent.Uncertain + len(sel.Items) })
+		})
+	}
 	if err != nil {
 		return err
 	}
@@ -125,31 +137,33 @@ func place(tx *store.Tx, project corpus.ProjectID, tasks []store.Task, auditRoun
 
 // reselect chooses the review items, and removes the unstarted ones that are no longer among them. If a coder
 // starts one of those first, it has used up budget, and the choice is made again.
-func (s *Service) reselect(ctx context.Context, project corpus.ProjectID, round corpus.RoundID, shares route.Shares) (route.Selection, error) {
+func (s *Service) reselect(ctx context.Context, project corpus.ProjectID, round corpus.RoundID, shares route.Shares, most int) (sel route.Selection, spent route.Spent, err error) {
 	for {
-		var sel route.Selection
 		var waiting map[corpus.ItemID]corpus.TaskID
 		err := s.db.View(ctx, func(q *store.Queries) (err error) {
-			if sel, _, err = selectReview(q, project, shares, nil); err == nil {
+			if sel, spent, err = selectReview(q, project, shares, most, nil); err == nil {
 				waiting, err = q.UnstartedItems(round)
 			}
 			return err
 		})
 		if err != nil {
-			return sel, err
+			return sel, spent, err
 		}
 		for _, c := range sel.Items {
 			delete(waiting, c.Item)
 		}
 		n, err := s.deleteUnstarted(ctx, project, slices.Collect(maps.Values(waiting)))
 		if err != nil || n == len(waiting) {
-			return sel, err
+			return sel, spent, err
 		}
 	}
 }
 
-// selectReview chooses among the queued items or, given the draw that they would get, among the rest too.
-func selectReview(q *store.Queries, project corpus.ProjectID, shares route.Shares, pending *draw) (route.Selection, route.Spent, error) {
+const unlimited = math.MaxInt32
+
+// selectReview chooses among the queued items or, given the draw that they would get, among the rest too. With those
+// already started, there are at most most.
+func selectReview(q *store.Queries, project corpus.ProjectID, shares route.Shares, most int, pending *draw) (route.Selection, route.Spent, error) {
 	spent, err := q.Spent(project)
 	if err != nil {
 		return route.Selection{}, spent, err
@@ -162,6 +176,9 @@ func selectReview(q *store.Queries, project corpus.ProjectID, shares route.Share
 			_, drawn := slices.BinarySearch(audit, c.Item)
 			return drawn
 		})
+	}
+	if shares.Budget = min(cmp.Or(shares.Budget, unlimited), spent.Audit+most); shares.Budget == 0 {
+		candidates = nil // to Select, zero is no limit
 	}
 	return shares.Select(candidates, items, spent), spent, err
 }

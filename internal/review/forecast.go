@@ -128,7 +128,7 @@ func (f *Forecast) count(q *store.Queries, p corpus.Project, shares route.Shares
 	if err != nil {
 		return err
 	}
-	sel, spent, err := selectReview(q, p.ID, shares, &d)
+	sel, spent, err := selectReview(q, p.ID, shares, unlimited, &d)
 	f.Shares, f.Audit, f.Flagged, f.Uncertain = shares, spent.Audit, spent.Flagged+sel.Flagged, spent.Uncertain+sel.Uncertain
 	return err
 }

@@ -31,6 +31,9 @@ type Routing struct {
 	Sent bool `json:"sent"`
 	// Cutoff is the rule by which the review items were last chosen.
 	Cutoff route.Cutoff `json:"cutoff"`
+	// Planned is the number of review items, started or not, when the lead last sent or labelled. Every retraining
+	// flags a few other items, so without this limit the coders' work would keep growing.
+	Planned int `json:"planned"`
 }
 
 const routingSetting = "routing"
@@ -114,5 +117,5 @@ func (s *Service) Route(ctx context.Context, run *jobs.Run) error {
 	if err != nil || !r.Sent {
 		return err
 	}
-	return s.fill(ctx, run, r)
+	return s.fill(ctx, run, r, params.Send || params.Labelled)
 }

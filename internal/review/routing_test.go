@@ -266,3 +266,16 @@ func TestScreeningStopsAtTheQuotasAndLooksForRareCodesFirst(t *testing.T) {
 		t.Fatalf("%d screened, %d and %d recoded, %d pending", screened, len(b), len(c), p.Pending)
 	}
 }
+
+func TestRerankingGivesCodersWhoHaveFinishedNoMoreWork(t *testing.T) {
+	s, items := labelled(t, 3, 50)
+	s.Send(route.Shares{Review: 0.2}, route.AllThree)
+	s.Work(s.Coders[0], always(s.Code("Share")))
+	s.Script(items[1:]) // which flags other items
+	for _, labelled := range []bool{false, true} {
+		must(jobs.Enqueue(t.Context(), s.DB, s.Lead.Project.ID, jobs.Route, jobs.RouteParams{Labelled: labelled}))
+		if s.Finish(); (s.Next(s.Coders[0]) != nil) != labelled {
+			t.Fatalf("after a run that the lead started (%t), the queue is %+v", labelled, progress(s))
+		}
+	}
+}

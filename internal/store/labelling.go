@@ -89,9 +89,9 @@ func (q *Queries) Coverage(p corpus.Project) (Coverage, error) {
 		WHERE m.project_id = ?`, p.Codebook.Version, p.ID)
 }
 
-// CountLearnable counts the verdicts outside the audit.
+// CountLearnable counts the verdicts outside the audit that have a code in the first dimension.
 func (q *Queries) CountLearnable(project corpus.ProjectID) (int, error) {
-	return value[int](q, `SELECT count(*) FROM verdicts v WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM audit WHERE item_id = v.item_id)`, project)
+	return value[int](q, `SELECT count(*) FROM verdicts v WHERE project_id = ? AND code <> 0 AND NOT EXISTS (SELECT 1 FROM audit WHERE item_id = v.item_id)`, project)
 }
 
 // AddLabelRun records a labelling run.

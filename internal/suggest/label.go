@@ -143,8 +143,10 @@ func (n *session) relabel(ctx context.Context, retraining, send bool) (run Run, 
 			return run, err
 		}
 		n.report("Labelling the items", int64(done), int64(total))
+		read := map[corpus.ItemID]corpus.Item{}
 		suggestions, err := model.Label(ctx, w.dialogues(func(line *store.Line, turn *engine.Turn) {
 			done++
+			read[line.ID] = line.Item
 			turn.Wanted = !line.Shown && (line.Suggested || !retraining)
 			turn.Opinions = opinions(p.Codebook, line, run.LLM)
 			for _, o := range turn.Opinions {
@@ -154,14 +156,14 @@ func (n *session) relabel(ctx context.Context, retraining, send bool) (run Run, 
 		if err != nil {
 			return run, err
 		}
-		if err := n.keep(ctx, suggestions, &run); err != nil {
+		if err := n.keep(ctx, suggestions, read, &run); err != nil {
 			return run, err
 		}
 	}
 	run.At, run.Embedded = n.db.Now(), n.embedder.made
 	return run, n.db.Write(ctx, func(tx *store.Tx) error {
 		tx.Notify(p.ID, events.Items)
-		if _, err := tx.AddJob(p.ID, jobs.Route, jobs.RouteParams{Send: send}); err != nil {
+		if _, err := tx.AddJob(p.ID, jobs.Route, jobs.RouteParams{Send: send, Labelled: !retraining}); err != nil {
 			return err
 		}
 		return tx.AddLabelRun(p.ID, run)
@@ -194,8 +196,8 @@ func (n *session) learn(ctx context.Context, run *Run) (model *engine.Model, err
 	return n.train(ctx, "Learning from the examples and verdicts", slices.Concat(n.knowledge.dialogues, verdicts), options)
 }
 
-// keep stores suggestions, but for those of items that a coder has started since they were read.
-func (n *session) keep(ctx context.Context, suggestions []corpus.Suggestion, run *Run) error {
+// keep stores suggestions, but for those of items that a coder has started, or the lead corrected, since they were read.
+func (n *session) keep(ctx context.Context, suggestions []corpus.Suggestion, read map[corpus.ItemID]corpus.Item, run *Run) error {
 	// A small chunk keeps coders' saves quick, since each suggestion is about a kilobyte of JSON.
 	const chunk = 200
 	for some := range slices.Chunk(suggestions, chunk) {
@@ -212,6 +214,10 @@ func (n *session) keep(ctx context.Context, suggestions []corpus.Suggestion, run
 			for _, s := range some {
 				s.Code = now.Codebook.Successor(s.Code) // it may have been retired during the run
 				if err != nil || s.Code == 0 || !replaceable[s.Item] {
+					continue
+				}
+				var same bool
+				if same, err = tx.Unchanged(read[s.Item]); !same {
 					continue
 				}
 				if run.Encoder == encoder.NGrams {

@@ -241,3 +241,15 @@ func TestNothingIsEmbeddedTwice(t *testing.T) {
 		t.Errorf("the second run: %+v", again)
 	}
 }
+
+func TestARunKeepsNoLabelOfATextThatWasCorrectedMeanwhile(t *testing.T) {
+	s := newStudy(t, 0)
+	items := s.AddLesson("lesson", 2)
+	s.Must(s.Browse.Correct(t.Context(), s.Lead, items[0].Key, corpus.Turn{Speaker: "T", Role: corpus.RoleTeacher, Text: "Something else."}))
+	for i, item := range items {
+		s.Must(s.Suggest.Keep(t.Context(), s.Lead.Project, item, s.Code("Other")))
+		if code, err := s.DB.Read(t.Context()).SuggestedCode(item.ID); err != nil || (code != 0) != (i == 1) {
+			t.Errorf("item %d has the suggestion %d, %v", i, code, err)
+		}
+	}
+}
