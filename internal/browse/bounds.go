@@ -175,5 +175,5 @@ func setExcluded(tx *store.Tx, who corpus.Member, it corpus.Item, excluded bool)
 	if err := resolve(tx, who, it, "", did); err != nil {
 		return err
 	}
-	return follow(tx, who.Project.ID, it, now, restored)
+	return Follow(tx, who.Project.ID, it, now, restored)
 }

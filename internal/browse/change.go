@@ -30,6 +30,9 @@ func Change(tx *store.Tx, p corpus.Project, it corpus.Item, to corpus.Turn, reas
 	if err := tx.ChangeItem(it.ID, to); err != nil {
 		return err
 	}
+	if err := tx.CorrectPromoted(it, to); err != nil {
+		return err
+	}
 	tx.Notify(p.ID, events.Items)
 	if it.Text == to.Text && it.Role == to.Role {
 		return nil
@@ -43,7 +46,7 @@ func Change(tx *store.Tx, p corpus.Project, it corpus.Item, to corpus.Turn, reas
 	}
 	now := it
 	now.Turn = to
-	return follow(tx, p.ID, it, now, reason)
+	return Follow(tx, p.ID, it, now, reason)
 }
 
 // outdated reports whether a change makes what the machine said of an item wrong: it read another text, or
@@ -62,8 +65,8 @@ func outdated(tx *store.Tx, book *corpus.Codebook, it corpus.Item, to corpus.Tur
 	}), nil
 }
 
-// follow brings the queue and the local model into line with a change that has been stored.
-func follow(tx *store.Tx, project corpus.ProjectID, was, now corpus.Item, reason string) error {
+// Follow brings the queue and the local model into line with a change that has been stored.
+func Follow(tx *store.Tx, project corpus.ProjectID, was, now corpus.Item, reason string) error {
 	if err := review.ItemChanged(tx, project, now.ID, reason); err != nil {
 		return err
 	}

@@ -120,7 +120,7 @@ func correct(tx *store.Tx, p corpus.Project, was, now store.FileItem) error {
 	if err := browse.Change(tx, p, was.Item, now.Turn, reason); err != nil || was.Excluded == now.Excluded {
 		return err
 	}
-	return review.ItemChanged(tx, p.ID, now.ID, reason)
+	return browse.Follow(tx, p.ID, was.Item, now.Item, reason)
 }
 
 // judge adds a change's answers to an item, and returns their coders.

@@ -135,6 +135,20 @@ func TestEverySampleImportsWithNoOptions(t *testing.T) {
 	}
 }
 
+func TestACodedItemThatAnUndoBringsBackIsOfferedForRecoding(t *testing.T) {
+	s := newStudy(t, "talkmoves", 3)
+	s.take(guess, counts{Items: 6}, s.lesson("a.csv", 6))
+	last, err := s.DB.Read(t.Context()).ItemKeyed(s.Lead.Project.ID, "a:6")
+	s.Must(err)
+	s.Script([]corpus.Item{last})
+	s.Send(route.Shares{Review: 1}, route.AllThree)
+	s.Work(s.Coders[0], func(corpus.Item) corpus.CodeID { return s.Code("None") })
+	shorter, err := s.try(importer.Options{Update: true}, s.lesson("a.csv", 5))
+	s.Must(err)
+	s.Must(s.undo(shorter))
+	equal(t, s.column(`SELECT key FROM items JOIN recodable ON item_id = id`), []string{"a:6"})
+}
+
 func BenchmarkImport(b *testing.B) {
 	const rows = 100_000
 	for b.Loop() {

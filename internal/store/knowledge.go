@@ -34,7 +34,7 @@ func (q *Queries) Example(project corpus.ProjectID, id ExampleID) (PlacedExample
 // ExampleState chooses examples by their standing.
 type ExampleState string
 
-// The states. Stale examples are also in use.
+// The states. Stale examples are listed with those in use, but the machine learns nothing from them.
 const (
 	ExamplesInUse   ExampleState = ""
 	ExamplesStale   ExampleState = "stale"
@@ -78,7 +78,7 @@ type ExampleCount struct {
 // CountExamples counts a project's labelled examples by code.
 func (q *Queries) CountExamples(project corpus.ProjectID) ([]ExampleCount, error) {
 	return all(q, func(c *ExampleCount) []any { return []any{&c.Code, &c.InUse, &c.Stale, &c.Retired} },
-		`SELECT e.code, sum(NOT e.retired), sum(e.stale AND NOT e.retired), sum(e.retired)`+exampleTables+`AND e.code <> 0 GROUP BY e.code`, project)
+		`SELECT e.code, sum(NOT e.retired AND NOT e.stale), sum(e.stale AND NOT e.retired), sum(e.retired)`+exampleTables+`AND e.code <> 0 GROUP BY e.code`, project)
 }
 
 // UpdateExample stores an example's text, role, code and standing.
@@ -89,4 +89,14 @@ func (tx *Tx) UpdateExample(e Example) error {
 // DropPromoted removes the example that was made from an item's verdict, if there is one.
 func (tx *Tx) DropPromoted(item corpus.ItemID) error {
 	return tx.exec(`DELETE FROM example_sets WHERE id IN (SELECT set_id FROM examples WHERE item_id = ?)`, item)
+}
+
+// CorrectPromoted carries an item's correction to the example made from its verdict, and to the copies of it that stand
+// before other examples from its group. An example whose role changes goes stale.
+func (tx *Tx) CorrectPromoted(was corpus.Item, to corpus.Turn) error {
+	return tx.exec(`UPDATE examples SET speaker = ?1, role = ?2, text = ?3, stale = stale OR (code <> 0 AND role <> ?2)
+		WHERE set_id IN (SELECT e.set_id FROM examples e INDEXED BY examples_by_item CROSS JOIN items i ON i.id = e.item_id
+			WHERE e.item_id IS NOT NULL AND i.group_id = ?4)
+		AND (item_id = ?5 OR (item_id IS NULL AND speaker = ?6 AND role = ?7 AND text = ?8))`,
+		to.Speaker, to.Role, to.Text, was.GroupID, was.ID, was.Speaker, was.Role, was.Text)
 }

@@ -31,7 +31,7 @@ func (s *Service) Examples(ctx context.Context, p corpus.Project, search Search)
 
 // Shelves counts the examples of a knowledge base.
 type Shelves struct {
-	// ByCode and InUse count those that are not retired; Stale are among them.
+	// ByCode and InUse count those that are neither retired nor stale.
 	ByCode                map[corpus.CodeID]int
 	InUse, Stale, Retired int
 }

@@ -105,3 +105,38 @@ func TestWordNetFilesAreAddedAllOrNone(t *testing.T) {
 		t.Errorf("after the files were removed: %+v", run)
 	}
 }
+
+func TestStaleExamplesAreLeftOutUntilTheyAreConfirmed(t *testing.T) {
+	s := newStudy(t, 0)
+	item := s.AddTurns("lesson", corpus.Turn{Text: "Sit down please."})
+	s.Must(s.DB.Write(t.Context(), func(tx *store.Tx) error {
+		return tx.MarkExamplesStale(s.Lead.Project.ID, s.Code("Other"), []corpus.Role{corpus.RoleUnknown})
+	}))
+	run := s.label(suggest.Options{})
+	for _, n := range s.suggestions(item...)[0].Neighbors {
+		if n.Text == "Sit down please." || n.Text == "Good morning." {
+			t.Errorf("the stale example %q is a neighbour", n.Text)
+		}
+	}
+	stale := s.search(suggest.Search{State: store.ExamplesStale})[0]
+	s.Must(s.Suggest.CorrectExample(t.Context(), s.Lead, stale.ID, stale.Code, stale.Text))
+	if again := s.label(suggest.Options{}); run.Examples != 7 || again.Examples != 8 {
+		t.Errorf("it learnt from %d examples, and then from %d", run.Examples, again.Examples)
+	}
+}
+
+func TestAPromotedVerdictFollowsCorrections(t *testing.T) {
+	s := newStudy(t, 3)
+	items := s.AddLesson("lesson", 2)
+	s.Script(items)
+	s.Send(route.Shares{Review: 1}, route.AllThree)
+	s.everyoneAnswers("Other")
+	s.Must(s.Suggest.Promote(t.Context(), s.Lead, items[1].Key))
+	for i, text := range []string{"The turn before.", "The corrected turn."} {
+		items[i].Text = text
+		s.Must(s.Browse.Correct(t.Context(), s.Lead, items[i].Key, items[i].Turn))
+	}
+	if found := s.search(suggest.Search{Text: items[1].Text}); len(found) != 1 || found[0].Before != items[0].Text || found[0].Stale {
+		t.Fatalf("found %+v", found)
+	}
+}

@@ -50,7 +50,7 @@ func readKnowledge(q *store.Queries, p corpus.Project, settings Settings) (k kno
 			someEnglish = someEnglish || e.Set.Origin == store.FromCodebook && inEnglish(e.Language)
 		}
 		turn := engine.Turn{Turn: e.Turn, Item: e.Item, Origin: origins[e.Set.Origin]}
-		if !e.Retired {
+		if !e.Retired && !e.Stale {
 			turn.Code = current(p.Codebook, e.Code)
 		}
 		d := len(k.dialogues) - 1
