@@ -185,6 +185,9 @@ func TestAdjudication(t *testing.T) {
 	if hidden.Suggestion != nil || hidden.Given[0].Name != "" || named.Given[0].Name != "coder3" || must(s.Review.Case(ctx, s.Coders[0], item.Key, true)).Given[0].Name != "" {
 		t.Fatalf("hidden %+v, named %+v", hidden, named.Given)
 	}
+	if shown := must(s.Review.Look(ctx, s.Lead, review.Everything, []corpus.ItemID{item.ID})); shown[item.ID] != corpus.SeenAnswers {
+		t.Fatalf("on other pages the adjudicator is shown %s", shown[item.ID])
+	}
 	wantKind(t, s.Review.Rule(ctx, s.Lead, item.Key, []corpus.CodeID{s.Code("Share")}, " "), corpus.Invalid)
 	s.Must(s.Review.Rule(ctx, s.Lead, item.Key, []corpus.CodeID{s.Code("Share")}, "No challenge is made"))
 	wantVerdict(t, s, item, "Share adjudicated")

@@ -51,6 +51,9 @@ func (w *work) visible(who corpus.Member, item corpus.ItemID) (seen corpus.Seen,
 		}
 		return seen, nil
 	}
+	if task.Kind == corpus.AuditRound && task.State == route.Disputed && who.Access == corpus.Lead {
+		seen = 0 // they are to rule on it without the suggestion
+	}
 	seats, err := w.Seats(task.ID)
 	if err != nil {
 		return 0, err
@@ -137,7 +140,7 @@ func (s *Service) Peek(ctx context.Context, who corpus.Member, key string) (*cor
 		return nil, err
 	}
 	if shown[item.ID] == 0 {
-		return nil, corpus.Errorf(corpus.Forbidden, "no suggestion can be shown: the item has none, you have not answered it, or its calibration round is still going on")
+		return nil, corpus.Errorf(corpus.Forbidden, "no suggestion can be shown: the item has none, you have not answered it, you are to rule on it, or its calibration round is still going on")
 	}
 	return q.Suggestion(item.ID)
 }
