@@ -11,18 +11,22 @@ import (
 	"strings"
 
 	"tercet/internal/corpus"
+	"tercet/internal/importer"
 	"tercet/internal/review"
 	"tercet/internal/store"
 )
 
 // Service makes every project's downloads.
 type Service struct {
-	db     *store.DB
-	review *review.Service
+	db       *store.DB
+	review   *review.Service
+	importer *importer.Service
 }
 
 // New makes the service.
-func New(db *store.DB, r *review.Service) *Service { return &Service{db: db, review: r} }
+func New(db *store.DB, r *review.Service, i *importer.Service) *Service {
+	return &Service{db: db, review: r, importer: i}
+}
 
 // Open starts an export, of one state of the project. It returns once the first bytes are written, so that what
 // can be refused is refused here. The caller must close the download.
@@ -38,7 +42,7 @@ func (s *Service) Open(ctx context.Context, who corpus.Member, r Request) (*Down
 	format := r.Format.info()
 	d := &Download{Name: fileName(who.Project.Name, r), ContentType: format.contentType}
 	err := d.start(ctx, s.db.Dir, func(ctx context.Context, w io.Writer) error {
-		return s.db.View(ctx, func(q *store.Queries) error {
+		return s.view(ctx, who.Project.ID, func(q *store.Queries) error {
 			t, err := s.prepare(ctx, q, who, r)
 			if err != nil {
 				return err
@@ -57,8 +61,27 @@ func (s *Service) Open(ctx context.Context, who corpus.Member, r Request) (*Down
 	return d, nil
 }
 
+// view runs fn on a snapshot in which no import has only some of its judgments and corrections.
+func (s *Service) view(ctx context.Context, project corpus.ProjectID, fn func(*store.Queries) error) error {
+	for {
+		var unapplied []store.ImportID
+		err := s.db.View(ctx, func(q *store.Queries) (err error) {
+			if unapplied, err = q.UnappliedImports(project); err != nil || len(unapplied) > 0 {
+				return err
+			}
+			return fn(q)
+		})
+		if err != nil || len(unapplied) == 0 {
+			return err
+		}
+		if err := s.importer.Finish(ctx, project); err != nil {
+			return err
+		}
+	}
+}
+
 func (s *Service) prepare(ctx context.Context, q *store.Queries, who corpus.Member, r Request) (*table, error) {
-	// This first read fixes the snapshot, so the gate then records at least as much as the file will hold.
+	// The snapshot is fixed already, so the gate then records at least as much as the file will hold.
 	study, err := readStudy(q, who.Project.ID, r)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	json "github.com/go-json-experiment/json"
 
 	"tercet/internal/corpus"
+	"tercet/internal/importer"
 	"tercet/internal/store"
 )
 
@@ -25,6 +27,8 @@ type label struct {
 	codes                               []string // by dimension
 	source, by, seen, reason, simulated string
 	confidence                          string
+	// settled and settledBy are the source and the people of the verdict, even where the first code is the machine's.
+	settled, settledBy string
 }
 
 // items is the table of the scopes agreed, all and items.
@@ -52,6 +56,11 @@ func (s *study) items() (*table, error) {
 		})
 	}
 	s.addShape(l, shape)
+	if shape.Parents {
+		if err := s.addGroupKind(l); err != nil {
+			return nil, err
+		}
+	}
 	if s.Coders {
 		if err := s.addCoders(l); err != nil {
 			return nil, err
@@ -77,12 +86,15 @@ func (s *study) completer() func(*itemRow) error {
 		clear(others)
 		clear(codes)
 		r.others, r.label = others, label{codes: codes}
-		switch {
-		case r.Coding != nil && r.Coding.Verdict.Source != "":
+		settled := r.Coding != nil && r.Coding.Verdict.Source != ""
+		if settled {
 			s.describeVerdict(r)
-		case r.Suggested != 0:
+		}
+		// Imported judgments may answer only the other dimensions. Label Studio takes a row as either people's or a machine's.
+		if r.Suggested != 0 && codes[0] == "" && (!settled || s.Format != LabelStudio) {
 			codes[0] = s.suggested(r.Suggested)
-			r.label.source, r.label.by, r.label.confidence = string(corpus.Machine), s.mask.note(r.SuggestedBy), formatDecimal(r.Confidence)
+			r.label = label{codes: codes, source: string(corpus.Machine), by: s.mask.note(r.SuggestedBy), confidence: formatDecimal(r.Confidence),
+				settled: r.label.settled, settledBy: r.label.settledBy}
 		}
 		if r.Columns == "" {
 			return nil
@@ -109,6 +121,7 @@ func (s *study) describeVerdict(r *itemRow) {
 	}
 	r.label.source, r.label.by, r.label.seen = string(v.Source), strings.Join(by, corpus.CodeSeparator), sight(round, seen)
 	r.label.reason, r.label.simulated = s.mask.note(v.Reason), strconv.FormatBool(simulated)
+	r.label.settled, r.label.settledBy = r.label.source, r.label.by
 }
 
 // addLabel adds the codes and their provenance, and gives each dimension's column.
@@ -124,6 +137,10 @@ func (s *study) addLabel(l *layout[itemRow]) []int {
 	}
 	for d := 1; d < len(s.book.Dimensions); d++ {
 		codes = append(codes, l.add(s.dimensionColumn("", d), text, func(r *itemRow) string { return r.label.codes[d] }))
+	}
+	if s.Scope == All && len(s.book.Dimensions) > 1 {
+		l.add("other_dimensions_source", text, func(r *itemRow) string { return r.label.settled })
+		l.add("other_dimensions_labelled_by", text, func(r *itemRow) string { return r.label.settledBy })
 	}
 	return codes
 }
@@ -146,6 +163,22 @@ func (s *study) addShape(l *layout[itemRow], shape store.ItemShape) {
 	if shape.References {
 		l.add("reference", text, func(r *itemRow) string { return s.mask.text(r.Reference) })
 	}
+}
+
+// addGroupKind tells lessons from comments in a file with a parent column, which an import would take for comments
+// throughout.
+func (s *study) addGroupKind(l *layout[itemRow]) error {
+	groups, err := s.q.Groups(s.project.ID)
+	lessons := map[string]string{}
+	for _, g := range groups {
+		if g.Dialogue {
+			lessons[g.Name] = importer.Lesson
+		}
+	}
+	if len(lessons) > 0 {
+		l.add(importer.KindColumn, text, func(r *itemRow) string { return cmp.Or(lessons[r.Group], "comments") })
+	}
+	return err
 }
 
 // addCoders adds a column for each coder and question, with the answer that counts. A box has a column of 1 and 0,

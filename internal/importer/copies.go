@@ -15,7 +15,8 @@ import (
 
 // group is a lesson, video or thread as one file has it.
 type group struct {
-	name string
+	name     string
+	dialogue bool
 	// stored is its id if the project had it before this file. Only the writer uses id.
 	stored, id corpus.GroupID
 	// rows are the file's, where the group was stored.

@@ -37,10 +37,13 @@ type Service struct {
 func New(db *store.DB, runner *jobs.Runner) *Service {
 	s := &Service{db: db}
 	runner.Handle(Job, s.importDraft)
-	runner.Handle(tidyJob, func(ctx context.Context, run *jobs.Run) error {
-		return s.alone(ctx, run.Project.ID, func() error { return nil })
-	})
+	runner.Handle(tidyJob, func(ctx context.Context, run *jobs.Run) error { return s.Finish(ctx, run.Project.ID) })
 	return s
+}
+
+// Finish waits for an import that is under way, and completes or clears one whose process died.
+func (s *Service) Finish(ctx context.Context, project corpus.ProjectID) error {
+	return s.alone(ctx, project, func() error { return nil })
 }
 
 // File is a file on disk, with the name that the user knows it by. The name, without its extension, is the group

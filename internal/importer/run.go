@@ -115,6 +115,9 @@ func (in *intake) readAll(each func(ingest.Record) error) error {
 	return err
 }
 
+// KindColumn is the column in which an export of both lessons and comments has Lesson for the rows of lessons.
+const KindColumn, Lesson = "kind_of_group", "lesson"
+
 func (in *intake) dialogue() bool {
 	c := in.part.reading.Columns
 	return !c.Comments && c.Parent == ""
@@ -180,7 +183,7 @@ func (in *intake) write(tx *store.Tx, b batch) (err error) {
 	}
 	for i, g := range b.groups {
 		if g.id == 0 {
-			if g.id, err = tx.PutGroup(project, g.name, in.dialogue()); err != nil {
+			if g.id, err = tx.PutGroup(project, g.name, g.dialogue); err != nil {
 				return err
 			}
 		}
@@ -256,8 +259,11 @@ func (in *intake) meetGroups(rows []ingest.Record, stored map[string]*store.File
 	for i := range rows {
 		rec := &rows[i]
 		if rec.Group = cmp.Or(in.renamed, rec.Group); in.groups[rec.Group] == nil {
-			g := &group{name: rec.Group}
+			g := &group{name: rec.Group, dialogue: in.dialogue() || rec.Columns[KindColumn] == Lesson}
 			in.groups[g.name], in.order, names = g, append(in.order, g), append(names, g.name)
+		}
+		if delete(rec.Columns, KindColumn); len(rec.Columns) == 0 {
+			rec.Columns = nil
 		}
 	}
 	if len(names) == 0 {

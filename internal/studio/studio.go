@@ -51,7 +51,6 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s := &Studio{DB: db, Jobs: jobs.NewRunner(db), Accounts: account.New(db), Projects: project.New(db), Review: review.New(db)}
 	s.Reports = report.New(db, s.Review)
 	s.Browse = browse.New(db, s.Review)
-	s.Export = export.New(db, s.Review)
 	s.Ratings = rating.New(db, s.Review)
 	s.Jobs.Handle(jobs.Route, s.Review.Route)
 	s.Suggest, s.Roster = suggest.New(db), roster.New(db)
@@ -61,6 +60,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s.Jobs.HandleApart(jobs.Learn, suggest.LabelJob, s.Suggest.Learn)
 	s.Evaluate, s.Generate = evaluate.New(db, s.Jobs, s.Review, s.Suggest), generate.New(db, s.Jobs, s.Suggest)
 	s.Importer = importer.New(db, s.Jobs)
+	s.Export = export.New(db, s.Review, s.Importer)
 	s.Collect = collect.New(db, s.Jobs, s.Importer)
 	s.Backups = backup.New(db)
 	return s, nil
