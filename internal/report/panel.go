@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -165,7 +167,8 @@ func (s Scale) Interval(f stats.Figure) string {
 func (s Scale) Phrase(f stats.Figure) string {
 	switch {
 	case !f.Defined():
-		return "undefined (" + strings.ToLower(f.Undefined[:1]) + strings.TrimSuffix(f.Undefined[1:], ".") + ")"
+		first, size := utf8.DecodeRuneInString(f.Undefined)
+		return "undefined (" + string(unicode.ToLower(first)) + strings.TrimSuffix(f.Undefined[size:], ".") + ")"
 	case f.HasInterval:
 		return say("%s (95%% interval %s; n = %d)", s.Value(f), s.Interval(f), f.N)
 	}
