@@ -231,3 +231,15 @@ func TestARefusalIsStillShownAfterTheCodebookChanges(t *testing.T) {
 	network.cut.Store(false)
 	tab.Until(`document.getElementById("desk")?.dataset.codebook === "2"`).See("was not saved")
 }
+
+func TestTheTimerStartsWhenAnItemIsShownNotWhenItIsFetched(t *testing.T) {
+	s, items := deskStudy(t, 2, false)
+	tab := s.Tab(s.Coders[0]).Until(showing(items[0]))
+	webtest.Eval[chromedp.Void](tab, `const now = performance.now.bind(performance); performance.now = () => now() + 300_000`)
+	tab.Keys("12").See("Your work is done").See("All saved")
+	cards, err := s.Review.Cards(t.Context(), s.Coders[0], []corpus.ItemID{items[0].ID, items[1].ID}, false)
+	s.Must(err)
+	if first, second := cards[0].Mine.Spent, cards[1].Mine.Spent; first < 5*time.Minute || second > time.Minute {
+		t.Fatalf("the first took %s and the second %s", first, second)
+	}
+}
