@@ -144,8 +144,8 @@ func TestNeglectFlattensOnlyDoubtfulItems(t *testing.T) {
 		e.Neglect = math.Ln2
 		return before - f.Fuse(e)[0]
 	}
-	if doubtful, clear := drop(0, -2, -2), drop(0, -10, -10); doubtful < 0.05 || clear < 0 || clear > 0.001 {
-		t.Errorf("confidence drops by %v for a doubtful item and %v for a clear one", doubtful, clear)
+	if doubtful, plain := drop(0, -2, -2), drop(0, -10, -10); doubtful < 0.05 || plain < 0 || plain > 0.001 {
+		t.Errorf("confidence drops by %v for a doubtful item and %v for a clear one", doubtful, plain)
 	}
 }
 
