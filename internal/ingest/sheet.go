@@ -38,6 +38,8 @@ type sheet struct {
 
 // layout is where a sheet's header is and what it says.
 type layout struct {
+	// plain means that a row which reads like the header is data too.
+	plain  bool
 	header []string // no name is blank or repeated
 	titles int      // how many of the top rows stand above the header
 	first  int      // the index in top of the first row of data
@@ -168,7 +170,7 @@ func (s *sheet) rows(l layout, report *Report, yield func(row) error) error {
 			return nil
 		case width > len(cells):
 			return invalid("line %d has %d cells but the header has %d; put quotation marks around text that holds the separator, or name every column", r.n, width, len(cells))
-		case l.first > l.titles && width > 1 && slices.Equal(r.cells, s.top[l.titles].cells):
+		case !l.plain && l.first > l.titles && width > 1 && slices.Equal(r.cells, s.top[l.titles].cells):
 			report.skip("the header again", r.n)
 			return nil
 		}

@@ -38,6 +38,10 @@ func ReadTable(name, path string, each func(header, row []string) error, expect 
 	if l.first >= len(s.top) {
 		return inFile(f.Name, errNoRows)
 	}
+	// Coders named A and B may give the codes A and B.
+	l.plain = slices.ContainsFunc(s.top[l.first:], func(r row) bool {
+		return !slices.Equal(r.cells, s.top[l.titles].cells) && slices.ContainsFunc(r.cells, func(cell string) bool { return slices.Contains(expect, cell) })
+	})
 	return inFile(f.Name, s.rows(l, new(Report), func(r row) error {
 		if err := each(l.header, r.cells); err != nil {
 			return inFile(f.at(r.n), err)

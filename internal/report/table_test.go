@@ -108,3 +108,11 @@ func TestGroupsThatDifferWidenTheInterval(t *testing.T) {
 		t.Errorf("over items %+v, over groups %+v (%v)", items, groups, err)
 	}
 }
+
+func TestARowThatReadsLikeTheHeaderCountsWhereItsCellsAreCodes(t *testing.T) {
+	for table, rows := range map[string]int{"A,B\nA,A\nB,B\nA,B\n": 3, "A,B\nx,x\nA,B\ny,y\n": 2} {
+		if a := mustAgree(t, table, "A", "B"); a.Rows != rows {
+			t.Errorf("%q has %d rows", table, a.Rows)
+		}
+	}
+}
