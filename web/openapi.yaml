@@ -148,6 +148,7 @@ components:
         suggestion:
           type: [object, "null"]
           properties: {code: {type: string}, confidence: {type: number}, source: {type: string}}
+        stamp: {type: object, description: What this card shows. Send it back with the judgment.}
         neighbors:
           type: [array, "null"]
           items:
@@ -165,6 +166,7 @@ components:
           additionalProperties: {type: array, items: {type: string}}
           description: Codes by the name of their dimension
         replaces: {type: string, description: The key of the coder's earlier judgment of this item}
+        stamp: {type: object, description: "That of the card, so that an answer to a text since corrected is offered for recoding"}
         action: {enum: [answered, declined, withdrawn], default: answered}
         note: {type: string}
         indicator: {type: string}
