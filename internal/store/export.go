@@ -26,12 +26,14 @@ type ItemShape struct {
 
 // ItemShape looks over a project's items.
 func (q *Queries) ItemShape(project corpus.ProjectID) (ItemShape, error) {
-	const items = ` FROM visible_items i WHERE +i.project_id = ?1 AND NOT i.excluded`
+	// The condition is that of the index items_with_extras.
+	const items = ` FROM items i INDEXED BY items_with_extras WHERE project_id = ?1 AND NOT excluded
+		AND +import_id IN (SELECT id FROM imports WHERE project_id = ?1 AND ready)
+		AND (parent <> '' OR start_ns <> 0 OR end_ns <> 0 OR reference <> '' OR columns IS NOT NULL)`
 	var columns bool
 	shape, err := one(q, func(s *ItemShape) []any { return []any{&s.Parents, &s.Times, &s.References, &columns} },
 		`SELECT ifnull(max(parent <> ''), 0) OR EXISTS (SELECT 1 FROM groups WHERE project_id = ?1 AND NOT dialogue),
-		ifnull(max(start_ns <> 0 OR end_ns <> 0), 0), ifnull(max(reference <> ''), 0), count(columns) > 0`+items+
-			` AND (parent <> '' OR start_ns <> 0 OR end_ns <> 0 OR reference <> '' OR columns IS NOT NULL)`, project)
+		ifnull(max(start_ns <> 0 OR end_ns <> 0), 0), ifnull(max(reference <> ''), 0), count(columns) > 0`+items, project)
 	if err == nil && columns {
 		shape.Columns, err = values[string](q, `SELECT DISTINCT c.key FROM (SELECT columns`+items+`) i, json_each(i.columns) c ORDER BY 1`, project)
 	}
@@ -217,10 +219,9 @@ func (q *Queries) VerdictsByRound(project corpus.ProjectID) (map[corpus.RoundKin
 
 // CountMachineLabels counts a project's codable items that have a suggestion and no verdict.
 func (q *Queries) CountMachineLabels(project corpus.ProjectID) (int, error) {
-	// The index finds few rows to take away, where a join would look up every item.
-	return value[int](q, `SELECT (SELECT count(*) FROM suggestions WHERE project_id = ?1)
-		- (SELECT count(*) FROM verdicts v CROSS JOIN suggestions s ON s.item_id = v.item_id WHERE v.project_id = ?1)
-		- (SELECT count(*) FROM items i CROSS JOIN suggestions s ON s.item_id = i.id WHERE +i.project_id = ?1 AND (i.excluded OR i.role = 'context'))`, project)
+	// Only an item that takes a code has a verdict.
+	return value[int](q, `SELECT (SELECT ifnull(sum(n), 0)`+suggestionCounts+`)
+		- (SELECT count(*) FROM verdicts v CROSS JOIN suggestions s ON s.item_id = v.item_id WHERE +v.project_id = ?1)`, project)
 }
 
 // HasAnswered reports whether a coder has an answer standing in a project.

@@ -105,6 +105,7 @@ func (tx *Tx) AddFileItems(project corpus.ProjectID, from ImportID, file FileID,
 	const perStatement = 50
 	const row = `,(?1, ?2, ?3, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
 	var args []any
+	codable := 0
 	for len(items) > 0 {
 		// Two shapes of statement keep the driver's cache of prepared ones useful.
 		n := 1
@@ -114,6 +115,9 @@ func (tx *Tx) AddFileItems(project corpus.ProjectID, from ImportID, file FileID,
 		args = append(args[:0], int64(project), int64(from), int64(file))
 		for i := range items[:n] {
 			it := &items[i]
+			if it.Role != corpus.RoleContext {
+				codable++
+			}
 			var columns any
 			if len(it.Columns) > 0 {
 				text, err := json.Marshal(it.Columns)
@@ -138,7 +142,7 @@ func (tx *Tx) AddFileItems(project corpus.ProjectID, from ImportID, file FileID,
 		}
 		items = items[n:]
 	}
-	return nil
+	return tx.countCodable(from, codable)
 }
 
 // PutFileItem stores what a corrected copy of a file may change about an item, but for its turn.

@@ -54,7 +54,12 @@ func (q *Queries) EachCodable(project corpus.ProjectID, fn func(corpus.Item) err
 
 // CountItems counts the items that take a code.
 func (q *Queries) CountItems(project corpus.ProjectID) (int, error) {
-	return value[int](q, `SELECT count(*) FROM codable_items WHERE project_id = ?`, project)
+	return value[int](q, `SELECT ifnull(sum(codable), 0) FROM imports WHERE project_id = ? AND ready`, project)
+}
+
+// countCodable records that an import has n more items that take a code.
+func (tx *Tx) countCodable(from ImportID, n int) error {
+	return tx.exec(`UPDATE imports SET codable = codable + ? WHERE id = ?`, n, from)
 }
 
 const groupSQL = `SELECT id, name, dialogue, ifnull(coder_id, 0) FROM groups `
@@ -93,6 +98,11 @@ func (tx *Tx) AddItem(project corpus.ProjectID, from ImportID, it corpus.Item) (
 	var columns any
 	if len(it.Columns) > 0 {
 		columns = asJSON{it.Columns}
+	}
+	if it.Role != corpus.RoleContext {
+		if err := tx.countCodable(from, 1); err != nil {
+			return 0, err
+		}
 	}
 	return insert[corpus.ItemID](tx, `INSERT INTO items (project_id, import_id, group_id, key, position, speaker, role, text,
 		parent, start_ns, end_ns, columns, reference) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,

@@ -34,7 +34,7 @@ func (tx *Tx) AddJudgment(project corpus.ProjectID, j corpus.Judgment) (corpus.J
 
 // RecentPace lists how long each of a project's latest timed judgments took.
 func (q *Queries) RecentPace(project corpus.ProjectID, limit int) ([]time.Duration, error) {
-	return values[time.Duration](q, `SELECT spent_ns FROM judgments WHERE project_id = ? AND spent_ns > 0 ORDER BY id DESC LIMIT ?`, project, limit)
+	return values[time.Duration](q, `SELECT spent_ns FROM judgments WHERE +project_id = ? AND spent_ns > 0 ORDER BY id DESC LIMIT ?`, project, limit)
 }
 
 // Seen is what a user has been shown about an item, on a page or in a download.

@@ -84,9 +84,11 @@ type Coverage struct {
 // Coverage counts a project's suggestions.
 func (q *Queries) Coverage(p corpus.Project) (Coverage, error) {
 	return one(q, func(c *Coverage) []any { return []any{&c.Items, &c.Labelled, &c.Flagged, &c.Stale} },
-		`SELECT count(*), count(s.item_id), count(*) FILTER (WHERE s.flagged), count(*) FILTER (WHERE s.codebook < ? AND NOT `+shownSQL+`)
-		FROM imports m CROSS JOIN codable_items i ON i.import_id = m.id LEFT JOIN suggestions s ON s.item_id = i.id
-		WHERE m.project_id = ?`, p.Codebook.Version, p.ID)
+		`SELECT (SELECT ifnull(sum(codable), 0) FROM imports WHERE project_id = ?1 AND ready), labelled, flagged,
+			older - iif(older, (SELECT count(*) FROM codable_items i CROSS JOIN suggestions s ON s.item_id = i.id
+				WHERE i.id IN (SELECT item_id FROM tasks WHERE project_id = ?1 AND started) AND s.codebook < ?2 AND `+shownSQL+`), 0)
+		FROM (SELECT ifnull(sum(n), 0) labelled, ifnull(sum(n * flagged), 0) flagged, ifnull(sum(n * (codebook < ?2)), 0) older`+suggestionCounts+`)`,
+		p.ID, p.Codebook.Version)
 }
 
 // CountLearnable counts the verdicts outside the audit that have a code in the first dimension.

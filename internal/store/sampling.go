@@ -88,7 +88,7 @@ func (q *Queries) FreshItems(project corpus.ProjectID, f FreshFilter) ([]corpus.
 // set, it looks only at items in a stratum.
 func (q *Queries) ReviewCandidates(project corpus.ProjectID, unqueued bool) (candidates []route.Candidate, items int, err error) {
 	const among = ` WHERE i.project_id = ?1 AND (?2 OR i.stratum_id IS NOT NULL) `
-	if items, err = value[int](q, `SELECT count(*) FROM codable_items i`+among, project, unqueued); err != nil {
+	if items, err = value[int](q, `SELECT ifnull(sum(codable), 0) FROM imports i`+among+`AND ready`, project, unqueued); err != nil {
 		return nil, 0, err
 	}
 	candidates, err = all(q, func(c *route.Candidate) []any { return []any{&c.Item, &c.Entropy, &c.Flagged} },
@@ -102,8 +102,7 @@ func (q *Queries) ReviewCandidates(project corpus.ProjectID, unqueued bool) (can
 // Spent counts the audit, and the review items that have been started.
 func (q *Queries) Spent(project corpus.ProjectID) (route.Spent, error) {
 	spent, err := one(q, func(s *route.Spent) []any { return []any{&s.Flagged, &s.Uncertain} },
-		`SELECT count(*) FILTER (WHERE t.flagged), count(*) FILTER (WHERE NOT t.flagged)
-		FROM rounds r CROSS JOIN tasks t ON t.round_id = r.id WHERE r.project_id = ? AND r.kind = 'review' AND t.started`, project)
+		`SELECT ifnull(sum(n * t.flagged), 0), ifnull(sum(n * (1 - t.flagged)), 0)`+taskCounts+`AND r.kind = 'review' AND t.started`, project)
 	if err != nil {
 		return spent, err
 	}

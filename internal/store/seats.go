@@ -58,7 +58,7 @@ func (q *Queries) ExpiredSeats(project corpus.ProjectID) ([]Seat, error) {
 
 // SeatCounts counts a coder's seats by state.
 func (q *Queries) SeatCounts(project corpus.ProjectID, coder corpus.UserID) (map[route.SeatState]int, error) {
-	return pairs[route.SeatState, int](q, `SELECT state, count(*) FROM seats WHERE project_id = ? AND coder_id = ? GROUP BY state`, project, coder)
+	return pairs[route.SeatState, int](q, `SELECT state, n FROM seat_counts WHERE project_id = ? AND coder_id = ? AND n > 0`, project, coder)
 }
 
 // HeldByOthers counts the items on other coders' desks in which a coder has no part.

@@ -28,15 +28,19 @@ func (q *Queries) SuggestedCode(item corpus.ItemID) (corpus.CodeID, error) {
 	return value[corpus.CodeID](q, `SELECT ifnull((SELECT code FROM suggestions WHERE item_id = ?), 0)`, item)
 }
 
+const suggestionCounts = ` FROM imports m CROSS JOIN suggestion_counts c ON c.import_id = m.id WHERE m.project_id = ?1 AND m.ready`
+
 // CountSuggestions counts the codable items that have a suggestion.
 func (q *Queries) CountSuggestions(project corpus.ProjectID) (int, error) {
-	return value[int](q, `SELECT count(*) FROM suggestions s JOIN codable_items i ON i.id = s.item_id WHERE s.project_id = ?`, project)
+	return value[int](q, `SELECT ifnull(sum(n), 0)`+suggestionCounts, project)
 }
 
 // PutSuggestion stores an item's suggestion, made under the project's current codebook.
 func (tx *Tx) PutSuggestion(p corpus.Project, s corpus.Suggestion) error {
-	err := tx.exec(`INSERT OR REPLACE INTO suggestions (item_id, project_id, code, confidence, entropy, flagged, source, codebook)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, s.Item, p.ID, s.Code, s.Confidence, s.Entropy, s.Flagged, s.Source, p.Codebook.Version)
+	// OR REPLACE would pass by the triggers that count suggestions.
+	err := tx.exec(`INSERT INTO suggestions (item_id, project_id, code, confidence, entropy, flagged, source, codebook)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET code = ?3, confidence = ?4, entropy = ?5, flagged = ?6, source = ?7, codebook = ?8`,
+		s.Item, p.ID, s.Code, s.Confidence, s.Entropy, s.Flagged, s.Source, p.Codebook.Version)
 	if err != nil {
 		return err
 	}

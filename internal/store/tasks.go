@@ -196,9 +196,11 @@ func (q *Queries) NextTask(project corpus.ProjectID, coder corpus.UserID) (corpu
 	return 0, err
 }
 
+const taskCounts = ` FROM rounds r CROSS JOIN task_counts t ON t.round_id = r.id WHERE r.project_id = ?1 `
+
 // OpenCounts counts, for each of some coders, the open tasks that they may take.
 func (q *Queries) OpenCounts(project corpus.ProjectID, coders ...corpus.UserID) (open map[corpus.UserID]int, nobody int, err error) {
-	lanes, err := pairs[string, int](q, `SELECT lane, count(*) FROM tasks WHERE project_id = ? AND lane IS NOT NULL GROUP BY lane`, project)
+	lanes, err := pairs[string, int](q, `SELECT lane, sum(n)`+taskCounts+`AND lane <> '' GROUP BY lane`, project)
 	open = map[corpus.UserID]int{}
 	for lane, n := range lanes {
 		admitted := false
@@ -225,8 +227,7 @@ type StateCount struct {
 // StateCounts counts a project's tasks by round and state.
 func (q *Queries) StateCounts(project corpus.ProjectID) ([]StateCount, error) {
 	return all(q, func(c *StateCount) []any { return []any{&c.Round, &c.State, &c.N} },
-		`SELECT t.round_id, t.state, count(*) FROM tasks t
-		WHERE t.round_id IN (SELECT id FROM rounds WHERE project_id = ?) GROUP BY t.round_id, t.state`, project)
+		`SELECT t.round_id, t.state, sum(n)`+taskCounts+`GROUP BY t.round_id, t.state`, project)
 }
 
 // Quotas counts the items that each code has taken of a screening round's quota.
