@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"embed"
+	"encoding/hex"
 	"errors"
 	"io/fs"
 	"os"
@@ -114,4 +116,16 @@ func Verify(ctx context.Context, path string) (projects []corpus.ProjectID, err 
 		return err
 	})
 	return projects, err
+}
+
+// SchemaDigest changes whenever a migration is added or edited.
+func SchemaDigest() (string, error) {
+	sum := sha256.New()
+	names, err := fs.Glob(migrations, "migrations/*.sql")
+	for i := 0; i < len(names) && err == nil; i++ {
+		var text []byte
+		text, err = fs.ReadFile(migrations, names[i])
+		sum.Write(text)
+	}
+	return hex.EncodeToString(sum.Sum(nil)), err
 }

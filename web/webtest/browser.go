@@ -24,17 +24,23 @@ import (
 
 const patience = 45 * time.Second
 
-// Browser starts Chromium for the length of a test. TERCET_BROWSER names another build than the one on the PATH.
-func Browser(t *testing.T) context.Context {
-	t.Helper()
+// Chromium says how to start the browser. TERCET_BROWSER names another build than the one on the PATH.
+func Chromium() ([]chromedp.ExecAllocatorOption, error) {
 	path, err := exec.LookPath(cmp.Or(os.Getenv("TERCET_BROWSER"), "chromium"))
-	if err != nil {
-		testenv.Missing(t, "Chromium", err)
-	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.WSURLReadTimeout(patience))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
+	}
+	return options, err
+}
+
+// Browser starts Chromium for the length of a test.
+func Browser(t *testing.T) context.Context {
+	t.Helper()
+	options, err := Chromium()
+	if err != nil {
+		testenv.Missing(t, "Chromium", err)
 	}
 	ctx, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stopAllocator)

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"tercet/internal/corpus"
+	"tercet/web"
+)
+
+const (
+	// slowest is how long a page is waited for.
+	slowest = 20 * time.Second
+	// quick is the time under which pages share one row.
+	quick = 25 * time.Millisecond
+)
+
+// queries gives what is asked of the routes that take a query, by the end of their patterns.
+var queries = map[string][]string{
+	"/corpus":            {"", "text=" + word(3000), "text=nowhere", "text=nöwhere", "speaker=nobody", "disagreement=1", "min_entropy=0.9999"},
+	"/items":             {"text=nowhere"},
+	"/corpus/transcript": {"group=g1"},
+	"/corpus/item":       {"item={item}"},
+	"/case":              {"item={item}"},
+	"/agreement":         {"", "round={round}"},
+	"/agreement/items":   {"round={round}&question={question}&a={code}&b={code}"},
+	"/findings/timeline": {"group=g1"},
+	"/findings/counts":   {"by=group"},
+}
+
+// elsewhere are the ends of the patterns that are no pages: a socket, and whole copies of the data.
+var elsewhere = []string{"/events", "/download/file", "/everything", "/archive"}
+
+// blanks fills in a study's ids: those of its review round, a disputed item, and its first code.
+func (s *site) blanks(ctx context.Context) (*strings.Replacer, error) {
+	q := s.DB.Read(ctx)
+	rounds, err := q.Rounds(s.project.ID)
+	if err != nil {
+		return nil, err
+	}
+	var review corpus.RoundID
+	for _, r := range rounds {
+		if r.Kind == corpus.ReviewRound {
+			review = r.ID
+		}
+	}
+	disputed, err := q.DisputedKeys(s.project.ID)
+	book := s.project.Codebook
+	return strings.NewReplacer("{project}", projectName, "{round}", fmt.Sprint(review), "{item}", url.QueryEscape(append(disputed, "g1:2")[0]),
+		"{question}", fmt.Sprint(book.Questions()[0].ID), "{dimension}", fmt.Sprint(book.First().ID), "{code}", fmt.Sprint(book.First().Codes[0].ID)), err
+}
+
+// visit times a page twice, and gives the longer time too.
+func (s *site) visit(ctx context.Context, guard web.Guard, path string) (cells []string, longest time.Duration) {
+	c := s.lead
+	if guard == web.Coders {
+		c = s.team[0]
+	}
+	for range 2 {
+		ctx, cancel := context.WithTimeout(ctx, slowest)
+		r, err := c.do(ctx, request{path: path})
+		if cancel(); err != nil {
+			log.Print(err)
+			return append(cells, "failed", "")[:2], slowest
+		}
+		cells, longest = append(cells, ms(r.whole)), max(longest, r.whole)
+	}
+	return cells, longest
+}
+
+func (b *bench) pages(ctx context.Context) error {
+	server, err := web.New(b.usual.Studio, web.Options{})
+	if err != nil {
+		return err
+	}
+	sites := []*site{b.usual, b.awkward}
+	blanks := make([]*strings.Replacer, len(sites))
+	for i, s := range sites {
+		if blanks[i], err = s.blanks(ctx); err != nil {
+			return err
+		}
+	}
+	header("Page or call, ms", "First", "Again", "Awkward: first", "Again")
+	others := 0
+	for _, route := range server.Routes() {
+		name := strings.NewReplacer("/p/{project}", "", "/api/v1/projects/{project}", "API ").Replace(route.Pattern)
+		end := strings.TrimPrefix(name, "API ")
+		if route.Method != http.MethodGet || hasEnd(end, elsewhere) {
+			continue
+		}
+		if strings.Contains(blanks[0].Replace(route.Pattern), "{") {
+			log.Printf("the study has nothing for %s", route.Pattern)
+			continue
+		}
+		asked := queries[end]
+		if asked == nil {
+			asked = []string{""}
+		}
+		for _, query := range asked {
+			if name == "" {
+				name = "overview"
+			}
+			cells, longest := []string{"`" + strings.TrimSuffix(name+"?"+query, "?") + "`"}, time.Duration(0)
+			for i, s := range sites {
+				times, took := s.visit(ctx, route.Guard, blanks[i].Replace(route.Pattern+"?"+query))
+				cells, longest = append(cells, times...), max(longest, took)
+			}
+			if longest < quick {
+				others++
+			} else {
+				row(cells...)
+			}
+		}
+	}
+	under := "< " + ms(quick)
+	row(say("%d others", others), under, under, under, under)
+	return ctx.Err()
+}
+
+func hasEnd(pattern string, ends []string) bool {
+	for _, end := range ends {
+		if strings.HasSuffix(pattern, end) {
+			return true
+		}
+	}
+	return false
+}
