@@ -42,7 +42,9 @@ func TestLiveFiguresCatchUpAfterAReconnect(t *testing.T) {
 	s.Must(socket.Close())
 	lead.See("Not live")
 	for _, coder := range s.Coders {
-		s.Work(coder, func(it corpus.Item) corpus.CodeID { return s.Lead.Project.Codebook.First().Codes[int(it.Position)%2].ID })
+		s.Work(coder, func(it corpus.Item) corpus.CodeID {
+			return s.Lead.Project.Codebook.First().Codes[int(it.Position)%2].ID
+		})
 	}
 	down.Store(false)
 	lead.Until(`document.getElementById("headline-kappa")?.innerText === "1.00" && !document.body.innerText.includes("Not live")`)

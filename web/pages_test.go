@@ -60,7 +60,7 @@ func busyStudy(t *testing.T) *webtest.Site {
 var href = regexp.MustCompile(`<a [^>]*href="(/[^"]*)"`)
 
 // crawl follows links from some paths, and gives one address for each route that answers with a page.
-func crawl(t *testing.T, s *webtest.Site, c *webtest.Client, paths ...string) map[string]string {
+func crawl(s *webtest.Site, c *webtest.Client, paths ...string) map[string]string {
 	pages, tried := map[string]string{}, map[string]bool{}
 	pattern := func(path string) string {
 		u, err := url.Parse(path)
@@ -95,7 +95,7 @@ func crawl(t *testing.T, s *webtest.Site, c *webtest.Client, paths ...string) ma
 func TestEveryLinkWorksAndMarkupStaysText(t *testing.T) {
 	s := busyStudy(t)
 	for _, m := range []corpus.Member{s.Lead, s.Join("viewer", corpus.Viewer), s.Coders[0]} {
-		if pages := crawl(t, s, s.Client(m), "/", webtest.Project+"/rounds"); len(pages) < 6 {
+		if pages := crawl(s, s.Client(m), "/", webtest.Project+"/rounds"); len(pages) < 6 {
 			t.Errorf("%s reaches only %v", m.Name, pages)
 		}
 	}
@@ -123,7 +123,7 @@ func TestEveryPageIsAccessible(t *testing.T) {
 		}
 	}
 	tab := s.Tab(s.Lead)
-	pages := crawl(t, s, s.Client(s.Lead), "/", "/sign-in")
+	pages := crawl(s, s.Client(s.Lead), "/", "/sign-in")
 	for _, name := range slices.Sorted(maps.Keys(pages)) {
 		check(tab.Go(pages[name]), name)
 	}

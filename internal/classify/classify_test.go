@@ -145,7 +145,7 @@ func TestNeglectFlattensOnlyDoubtfulItems(t *testing.T) {
 		return before - f.Fuse(e)[0]
 	}
 	if doubtful, plain := drop(0, -2, -2), drop(0, -10, -10); doubtful < 0.05 || plain < 0 || plain > 0.001 {
-		t.Errorf("confidence drops by %v for a doubtful item and %v for a clear one", doubtful, plain)
+		t.Errorf("confidence drops by %v for a doubtful item and %v for a plain one", doubtful, plain)
 	}
 }
 

@@ -3,12 +3,15 @@ package corpus
 
 import "time"
 
-// Row identifiers.
 type (
+	// ProjectID identifies a project.
 	ProjectID int64
-	UserID    int64
-	GroupID   int64
-	ItemID    int64
+	// UserID identifies an account.
+	UserID int64
+	// GroupID identifies a lesson, video or thread.
+	GroupID int64
+	// ItemID identifies an item; users see its Key.
+	ItemID int64
 )
 
 // Role is a speaker's part in the talk. A codebook may offer a code to some roles only.

@@ -2,10 +2,12 @@ package corpus
 
 import "time"
 
-// Row identifiers of coding work.
 type (
-	RoundID    int64
-	TaskID     int64
+	// RoundID identifies a round.
+	RoundID int64
+	// TaskID identifies an item in a round.
+	TaskID int64
+	// JudgmentID identifies a judgment.
 	JudgmentID int64
 )
 

@@ -2,10 +2,11 @@ package store
 
 import "tercet/internal/corpus"
 
-// Identifiers in the knowledge base.
 type (
+	// ExampleSetID identifies a dialogue of the knowledge base.
 	ExampleSetID int64
-	ExampleID    int64
+	// ExampleID identifies a turn in one.
+	ExampleID int64
 )
 
 // Origin says where examples came from.
