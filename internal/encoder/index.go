@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 )
 
@@ -26,6 +27,8 @@ type Hit struct {
 type Index struct {
 	model     model
 	dim, size int
+	// An index has a sieve where the processor allows, and otherwise blocks.
+	sieve *sieve
 	// blocks hold tileExamples examples each, transposed: one column for each example.
 	blocks [][]float32
 }
@@ -35,6 +38,10 @@ func (e *Encoder) NewIndex(examples Vectors) (*Index, error) {
 	x := &Index{model: e.model, dim: examples.Dim, size: examples.Len()}
 	if x.size*x.dim != len(examples.Data) {
 		return nil, fmt.Errorf("index: %d values do not make rows of %d", len(examples.Data), x.dim)
+	}
+	if canSift && x.dim <= maxSieveDim {
+		x.sieve = newSieve(Vectors{Dim: x.dim, Data: slices.Clone(examples.Data)})
+		return x, nil
 	}
 	for first := 0; first < x.size; first += tileExamples {
 		width := min(tileExamples, x.size-first)
@@ -50,7 +57,7 @@ func (e *Encoder) NewIndex(examples Vectors) (*Index, error) {
 }
 
 // Close lets go of the examples, leaving an empty index. No search may be in progress.
-func (x *Index) Close() { x.blocks, x.size = nil, 0 }
+func (x *Index) Close() { x.sieve, x.blocks, x.size = nil, nil, 0 }
 
 // Search gives each query's k nearest examples, or all of them if there are fewer, best first.
 // Of equally near examples, the earlier comes first.
@@ -72,7 +79,11 @@ func (x *Index) Search(ctx context.Context, queries Vectors, k int) ([][]Hit, er
 	parts := min(n, (1+(n-1)/(cores*tileQueries))*cores)
 	err := parallel(ctx, parts, func(part int) error {
 		from, to := part*n/parts, (part+1)*n/parts
-		return x.searchPart(ctx, queries.Data[from*x.dim:to*x.dim], hits[from:to])
+		some := Vectors{Dim: x.dim, Data: queries.Data[from*x.dim : to*x.dim]}
+		if x.sieve != nil {
+			return x.sieve.search(ctx, some, hits[from:to])
+		}
+		return x.searchBlocks(ctx, some.Data, hits[from:to])
 	})
 	if err != nil {
 		return nil, err
@@ -80,7 +91,7 @@ func (x *Index) Search(ctx context.Context, queries Vectors, k int) ([][]Hit, er
 	return hits, nil
 }
 
-func (x *Index) searchPart(ctx context.Context, queries []float32, hits [][]Hit) error {
+func (x *Index) searchBlocks(ctx context.Context, queries []float32, hits [][]Hit) error {
 	tile := tiles.Get().(*[tileQueries * tileExamples]float32)
 	defer tiles.Put(tile)
 	for b, block := range x.blocks {

@@ -56,6 +56,12 @@ func bruteForce(examples encoder.Vectors, query []float32, k int) []encoder.Hit 
 }
 
 func TestSearchEqualsBruteForce(t *testing.T) {
+	t.Run("as the processor allows", testSearch)
+	encoder.WithoutSieve(t)
+	t.Run("without the sieve", testSearch)
+}
+
+func testSearch(t *testing.T) {
 	withBothEncoders(t, func(t *testing.T, e *encoder.Encoder) {
 		for _, c := range []struct{ examples, queries, k int }{
 			{0, 3, 5}, {1, 1, 1}, {30, 0, 5}, {30, 7, 0}, {30, 7, 100}, {30, 2500, 5}, {512, 3, 512}, {513, 9, 1}, {1700, 41, 20},
@@ -74,6 +80,29 @@ func TestSearchEqualsBruteForce(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Examples that differ by less than the sieve's rounding are those that a wrong bound would lose.
+// Their values are whole numbers, with products below 2²⁴, so that the order of addition does not matter.
+func TestSearchTellsCloseExamplesApart(t *testing.T) {
+	e := openNGrams(t)
+	for _, dim := range []int{1, 2, 7, 33, 384} {
+		examples, queries, centres := wholeVectors(1, 700, dim), wholeVectors(2, 23, dim), wholeVectors(3, 5, dim)
+		for _, v := range []encoder.Vectors{examples, queries} {
+			for i := range v.Data {
+				v.Data[i] += 60 * centres.Data[i%len(centres.Data)]
+			}
+		}
+		clear(examples.Row(3))
+		clear(queries.Row(3))
+		for _, k := range []int{1, 10, 690} {
+			for q, got := range must(must(e.NewIndex(examples)).Search(t.Context(), queries, k)) {
+				if want := bruteForce(examples, queries.Row(q), k); !slices.Equal(got, want) {
+					t.Fatalf("%d dimensions, query %d:\n got %v\nwant %v", dim, q, got, want)
+				}
+			}
+		}
+	}
 }
 
 func TestSearchRefusesVectorsOfAnotherSize(t *testing.T) {

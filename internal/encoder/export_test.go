@@ -1,0 +1,10 @@
+package encoder
+
+import "testing"
+
+// WithoutSieve makes new indexes work as on a processor without AVX2, until the test ends.
+func WithoutSieve(t *testing.T) {
+	before := canSift
+	canSift = false
+	t.Cleanup(func() { canSift = before })
+}
