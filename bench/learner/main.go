@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"tercet/bench/vectors"
 	"tercet/internal/align/wordnet"
 	"tercet/internal/corpus"
 	"tercet/internal/encoder"
@@ -99,7 +100,7 @@ func open(ctx context.Context, model string) (engine.Options, error) {
 	if err != nil || model == encoder.NGrams {
 		return engine.Options{Encoder: e}, err
 	}
-	c, err := openCache(e)
+	c, err := vectors.Open(e)
 	return engine.Options{Encoder: e, Embedder: c}, err
 }
 

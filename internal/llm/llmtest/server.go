@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"testing"
 	"time"
 
 	"tercet/internal/llm"
@@ -45,11 +44,17 @@ type Stats struct {
 	Busy time.Duration
 }
 
+// Owner is a test, or a benchmark program.
+type Owner interface {
+	Cleanup(func())
+	Logf(format string, args ...any)
+}
+
 // Server serves /v1/chat/completions under any prefix, and Gemini's path.
 type Server struct {
 	URL string
 
-	t      testing.TB
+	t      Owner
 	mu     sync.Mutex
 	script Script
 	calls  []Call
@@ -58,7 +63,7 @@ type Server struct {
 }
 
 // New starts a server that stops when the test ends.
-func New(t testing.TB, script Script) *Server {
+func New(t Owner, script Script) *Server {
 	s := &Server{t: t, script: script}
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(func() {

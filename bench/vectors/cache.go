@@ -1,4 +1,5 @@
-package main
+// Package vectors saves the benchmarks from embedding a corpus on every run.
+package vectors
 
 import (
 	"bufio"
@@ -15,8 +16,8 @@ import (
 	"tercet/internal/encoder"
 )
 
-// cache keeps an encoder's vectors between runs, in a file of keys each followed by its vector.
-type cache struct {
+// Cache keeps an encoder's vectors between runs, in a file of keys each followed by its vector.
+type Cache struct {
 	encoder *encoder.Encoder
 	file    *os.File
 	// offsets says where in the file each vector starts. The vectors stay there, out of the memory being measured.
@@ -31,7 +32,8 @@ func keyOf(text string) key {
 	return key(sum[:])
 }
 
-func openCache(e *encoder.Encoder) (*cache, error) {
+// Open opens an encoder's file in the user's cache folder, for the rest of the process.
+func Open(e *encoder.Encoder) (*Cache, error) {
 	dir, err := os.UserCacheDir()
 	if err != nil {
 		return nil, err
@@ -44,7 +46,7 @@ func openCache(e *encoder.Encoder) (*cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cache{e, file, map[key]int64{}, 0}
+	c := &Cache{e, file, map[key]int64{}, 0}
 	reader, record := bufio.NewReader(file), make([]byte, len(key{})+4*e.Dim())
 	for {
 		if _, err := io.ReadFull(reader, record); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -57,13 +59,13 @@ func openCache(e *encoder.Encoder) (*cache, error) {
 }
 
 // note records the key of the file's next vector.
-func (c *cache) note(k key) {
+func (c *Cache) note(k key) {
 	c.offsets[k] = c.size + int64(len(k))
 	c.size += int64(len(k) + 4*c.encoder.Dim())
 }
 
 // Embed embeds only the texts that it has not met before.
-func (c *cache) Embed(ctx context.Context, texts []string) (encoder.Vectors, error) {
+func (c *Cache) Embed(ctx context.Context, texts []string) (encoder.Vectors, error) {
 	var missing []string
 	for _, text := range texts {
 		if c.offsets[keyOf(text)] == 0 {
@@ -83,7 +85,7 @@ func (c *cache) Embed(ctx context.Context, texts []string) (encoder.Vectors, err
 	return all, nil
 }
 
-func (c *cache) add(ctx context.Context, texts []string) error {
+func (c *Cache) add(ctx context.Context, texts []string) error {
 	fresh, err := c.encoder.Embed(ctx, texts)
 	if err != nil {
 		return err
