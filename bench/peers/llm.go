@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"tercet/internal/corpus"
+	"tercet/internal/encoder"
+	"tercet/internal/llm"
+	"tercet/internal/llm/llmtest"
+	"tercet/internal/names"
+)
+
+const llmItems, llmConcurrency, llmLatency = 4000, 8, 200 * time.Millisecond
+
+func (b *bench) llm(ctx context.Context) error {
+	plain := b.lines()
+	rich := b.lines()
+	if err := b.addExamples(ctx, rich); err != nil {
+		return err
+	}
+	var busy float64
+	for _, c := range []struct {
+		work  string
+		lines []llm.Line
+	}{{"codebook alone", plain}, {"with 4 examples an utterance", rich}} {
+		batched, took, err := b.ask(ctx, c.lines, llmLatency)
+		if err != nil {
+			return err
+		}
+		busy = batched.Busy.Seconds() / took.value / llmConcurrency
+		// In a group of its own, an utterance gets a call of its own, with no turns around it.
+		for i := range c.lines {
+			c.lines[i].GroupID = corpus.GroupID(i)
+		}
+		single, _, err := b.ask(ctx, c.lines, 0)
+		if err != nil {
+			return err
+		}
+		compare("LLM prompt tokens for each utterance, "+c.work, tokens, 4, figure{value: float64(batched.InputTokens) / llmItems},
+			figure{tool: "one call each", value: float64(single.InputTokens) / llmItems})
+	}
+	verdict := map[bool]string{true: "met", false: "missed"}[busy > 0.9]
+	printRow(fmt.Sprintf("LLM connections in use, of %d, at %v a call", llmConcurrency, llmLatency),
+		fmt.Sprintf("%.0f%%", 100*busy), "", "", "90%, "+verdict)
+	return nil
+}
+
+func (b *bench) lines() (lines []llm.Line) {
+	for group, lesson := range b.lessons {
+		for _, turn := range lesson.Turns[:min(len(lesson.Turns), llmItems-len(lines))] {
+			item := corpus.Item{ID: corpus.ItemID(len(lines) + 1), GroupID: corpus.GroupID(group), Turn: turn.Turn}
+			lines = append(lines, llm.Line{Item: item})
+		}
+	}
+	return lines
+}
+
+// addExamples gives each line its nearest utterances, by spelling, from other lessons.
+func (b *bench) addExamples(ctx context.Context, lines []llm.Line) error {
+	e, err := encoder.Open(ctx, encoder.Options{Model: encoder.NGrams})
+	if err != nil {
+		return err
+	}
+	known, err := e.Embed(ctx, textsOf(b.dev))
+	if err != nil {
+		return err
+	}
+	asked, err := e.Embed(ctx, textsOf(b.train[:len(lines)]))
+	if err != nil {
+		return err
+	}
+	index, err := e.NewIndex(known)
+	if err != nil {
+		return err
+	}
+	found, err := index.Search(ctx, asked, 4)
+	for i, hits := range found {
+		for _, hit := range hits {
+			lines[i].Examples = append(lines[i].Examples, llm.Example{Text: b.dev[hit.Index].Text, Code: b.dev[hit.Index].Code})
+		}
+	}
+	return err
+}
+
+// owner stands in for the test that a scripted server expects.
+type owner struct{ stop func() }
+
+func (o *owner) Cleanup(stop func())           { o.stop = stop }
+func (*owner) Logf(format string, args ...any) { log.Printf(format, args...) }
+
+func (b *bench) ask(ctx context.Context, lines []llm.Line, latency time.Duration) (llmtest.Stats, figure, error) {
+	var o owner
+	server := llmtest.New(&o, func(call llmtest.Call) llmtest.Reply {
+		reply := llmtest.FirstAllowed(call)
+		reply.Delay = latency
+		return reply
+	})
+	defer o.stop()
+	endpoint := server.Endpoint()
+	endpoint.Concurrency, endpoint.ContextTokens = llmConcurrency, 32_768 // as at the hosted presets
+	client, err := llm.New(endpoint, b.book, names.NewReplacer(nil, nil))
+	if err != nil {
+		return llmtest.Stats{}, figure{}, err
+	}
+	job := llm.Job{Cache: new(llmtest.Cache), Lines: func(yield func(llm.Line, error) bool) {
+		for i := 0; i < len(lines) && yield(lines[i], nil); i++ {
+		}
+	}}
+	took, err := timed(func() error {
+		summary, err := client.Run(ctx, job, func(context.Context, []llm.Result) error { return nil })
+		if err == nil && summary.Labelled != len(lines) {
+			return fmt.Errorf("%d of %d utterances were labelled", summary.Labelled, len(lines))
+		}
+		return err
+	})
+	return server.Stats(), took, err
+}
