@@ -16,6 +16,8 @@ import (
 const (
 	// DefaultModel is Sentence-BERT for English.
 	DefaultModel = "Xenova/all-MiniLM-L6-v2"
+	// QuantizedModel is DefaultModel in 8-bit integers: smaller, a little faster and less exact.
+	QuantizedModel = DefaultModel + ":int8"
 	// MultilingualModel puts some fifty languages in one space.
 	MultilingualModel = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 	// NGrams compares spelling, not meaning, but needs no download.

@@ -70,6 +70,21 @@ func TestVectorsMatchSentenceTransformers(t *testing.T) {
 	r.compare(t, encodertest.Open(t), r.English)
 }
 
+func TestQuantizedVectorsAreCloseAndIndependentOfTheirBatch(t *testing.T) {
+	exact, quantized := encodertest.Open(t), openModel(t, encoder.QuantizedModel)
+	texts := []string{"Is it five or not?", "Is it ten or not?", "Who can add to that?"}
+	want, together := must(exact.Embed(t.Context(), texts)), must(quantized.Embed(t.Context(), texts))
+	for i, text := range texts {
+		alone := must(quantized.Embed(t.Context(), []string{text})).Data
+		if !slices.Equal(alone, together.Row(i)) {
+			t.Errorf("%q has another vector in a batch", text)
+		}
+		if cosine := dot(alone, want.Row(i)); cosine < 0.95 || cosine > 0.9999 {
+			t.Errorf("%q: the cosine with the exact vector is %g", text, cosine)
+		}
+	}
+}
+
 func TestMultilingualVectorsMatchSentenceTransformers(t *testing.T) {
 	model := os.Getenv("TERCET_TEST_MULTILINGUAL")
 	if model == "" {

@@ -22,6 +22,10 @@ type sentenceBERT struct {
 
 func openSentenceBERT(ctx context.Context, options Options) (*sentenceBERT, error) {
 	source := fetch.Model{Name: options.Model, Progress: options.Progress}
+	quantized, weightsFile := options.Model == QuantizedModel, "onnx/model.onnx"
+	if quantized {
+		source.Name, weightsFile = DefaultModel, "onnx/model_quantized.onnx"
+	}
 	// The small files come first, so that a closed network or an unusable model shows at once.
 	vocabulary, err := source.File(ctx, "tokenizer.json")
 	if err != nil {
@@ -38,7 +42,7 @@ func openSentenceBERT(ctx context.Context, options Options) (*sentenceBERT, erro
 	if err != nil {
 		return nil, unusable(vocabulary, err)
 	}
-	weights, err := source.File(ctx, "onnx/model.onnx")
+	weights, err := source.File(ctx, weightsFile)
 	if errors.Is(err, fetch.ErrNoFile) {
 		weights, err = source.File(ctx, "model.onnx")
 	}
@@ -51,6 +55,7 @@ func openSentenceBERT(ctx context.Context, options Options) (*sentenceBERT, erro
 	if err := m.load(weights); err != nil {
 		return nil, unusable(weights, err)
 	}
+	m.transformer.Singly = quantized
 	return &m, nil
 }
 

@@ -12,6 +12,9 @@ import (
 type Transformer struct {
 	session
 	inputs []string
+	// Singly makes RunEach run one sequence at a time. A dynamically quantized model needs that,
+	// because it scales its activations by the range of the whole batch.
+	Singly bool
 }
 
 // fills gives the value of each input besides the ids. Batches are never padded, so these are constant.
