@@ -11,18 +11,26 @@ import (
 	"tercet/internal/encoder/fetch"
 )
 
-func (b *bench) embedding(ctx context.Context) (err error) {
-	e, err := encoder.Open(ctx, encoder.Options{})
+// embed times a model, once it is loaded.
+func embed(ctx context.Context, model string, texts []string) (embedded encoder.Vectors, took figure, err error) {
+	e, err := encoder.Open(ctx, encoder.Options{Model: model})
 	if err != nil {
-		return err
+		return embedded, took, err
 	}
-	defer func() { err = errors.Join(err, e.Close()) }()
-	texts := textsOf(b.dev[:b.texts])
-	var embedded encoder.Vectors
-	ours, err := timed(func() (err error) {
+	took, err = timed(func() (err error) {
 		embedded, err = e.Embed(ctx, texts)
 		return err
 	})
+	return embedded, took, errors.Join(err, e.Close())
+}
+
+func (b *bench) embedding(ctx context.Context) error {
+	texts := textsOf(b.dev[:b.texts])
+	embedded, ours, err := embed(ctx, encoder.DefaultModel, texts)
+	if err != nil {
+		return err
+	}
+	_, quantized, err := embed(ctx, encoder.QuantizedModel, texts)
 	if err != nil {
 		return err
 	}
@@ -40,9 +48,10 @@ func (b *bench) embedding(ctx context.Context) (err error) {
 	if peer.LeastCosine < 0.9999 {
 		return fmt.Errorf("the vectors differ: one pair's cosine is %g", peer.LeastCosine)
 	}
-	work := sprintf("Embed %d utterances", b.texts)
-	compare(work, seconds, 2.5, ours, figure{tool: "sentence-transformers", value: peer.Torch})
-	compare(work, seconds, 0, ours, figure{tool: "onnxruntime", value: peer.ONNX})
+	work, torch := sprintf("Embed %d utterances", b.texts), figure{tool: "sentence-transformers", value: peer.Torch}
+	compare(work+", fp32", seconds, 2.5, ours, torch)
+	compare(work+", fp32", seconds, 0, ours, figure{tool: "onnxruntime", value: peer.ONNX})
+	compare(work+", int8 against fp32", seconds, 5, quantized, torch)
 	return nil
 }
 

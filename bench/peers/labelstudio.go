@@ -91,11 +91,22 @@ func (l *labelStudio) load(ctx context.Context) (_ cost, err error) {
 	var imported struct {
 		Tasks int `json:"task_count"`
 	}
-	took, err := timed(func() error {
+	loaded, err := within(ctx, s, 4*l.patience, func(ctx context.Context) error {
 		return decode(&imported)(c.send(ctx, http.MethodPost, l.project+"/import", contentType, body))
 	})
-	if err == nil && imported.Tasks != l.items {
+	if err == nil && !loaded.cutShort && imported.Tasks != l.items {
 		err = fmt.Errorf("%d items were imported", imported.Tasks)
+	}
+	return loaded, err
+}
+
+// within measures a call to a server, and gives up on it at a limit.
+func within(ctx context.Context, s *server, limit time.Duration, call func(context.Context) error) (cost, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	took, err := timed(func() error { return call(ctx) })
+	if errors.Is(err, context.DeadlineExceeded) {
+		return cost{seconds: took.value, memory: s.memory(), cutShort: true}, nil
 	}
 	return cost{seconds: took.value, memory: s.memory()}, err
 }
@@ -129,19 +140,15 @@ func (l *labelStudio) coder(_ context.Context, base string, n int) (coder, error
 }
 
 // export has less to do than the others': its items have only the few answers that the coders gave.
-func (l *labelStudio) export(ctx context.Context) (_ cost, _ []byte, err error) {
+func (l *labelStudio) export(ctx context.Context) (exported cost, file []byte, err error) {
 	s, err := serve(ctx, l.command)
 	if err != nil {
 		return cost{}, nil, err
 	}
 	defer func() { err = errors.Join(err, s.kill()) }()
-	ctx, cancel := context.WithTimeout(ctx, l.patience)
-	defer cancel()
-	start := time.Now()
-	file, err := l.client(s.url, 0).send(ctx, http.MethodGet, l.project+"/export?exportType=CSV&download_all_tasks=true", "", nil)
-	exported := cost{seconds: time.Since(start).Seconds(), memory: s.memory(), cutShort: errors.Is(err, context.DeadlineExceeded)}
-	if exported.cutShort {
-		return exported, nil, nil
-	}
+	exported, err = within(ctx, s, l.patience, func(ctx context.Context) (err error) {
+		file, err = l.client(s.url, 0).send(ctx, http.MethodGet, l.project+"/export?exportType=CSV&download_all_tasks=true", "", nil)
+		return err
+	})
 	return exported, file, err
 }

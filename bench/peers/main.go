@@ -59,7 +59,7 @@ func main() {
 	flag.IntVar(&b.queries, "queries", 4000, "the utterances whose neighbours are found")
 	flag.IntVar(&b.labelled, "labelled", 8000, "the utterances for TF-IDF")
 	flag.DurationVar(&b.window, "window", 8*time.Second, "how long each team of simulated coders works")
-	flag.DurationVar(&b.patience, "patience", 40*time.Second, "how long to wait for an export")
+	flag.DurationVar(&b.patience, "patience", 30*time.Second, "how long to wait for Label Studio's export; its import gets four times as long")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := b.run(ctx, *shared, flag.Args())

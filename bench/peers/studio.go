@@ -107,7 +107,9 @@ func (b *bench) try(ctx context.Context, t tool, o *outcome) error {
 	if err != nil {
 		return err
 	}
-	o.load = loaded
+	if o.load = loaded; loaded.cutShort {
+		return errors.New("the import did not finish; give fewer -items or more -patience")
+	}
 	log.Printf("%s: import in %.2f s", o.name, loaded.seconds)
 	return errors.Join(b.code(ctx, t, o), b.export(ctx, t, o))
 }
@@ -177,10 +179,10 @@ func (b *bench) printStudios(outcomes []outcome) {
 		row(work+"p95", seconds, 10, func(o outcome) (float64, bool) { return o.paces[size].p95, o.paces[size].cutShort })
 		row(work+"answers", perSecond, 10, func(o outcome) (float64, bool) { return o.paces[size].perSecond, false })
 	}
-	row(sprintf("Import %d items", b.items), seconds, 10, func(o outcome) (float64, bool) { return o.load.seconds, false })
+	row(sprintf("Import %d items", b.items), seconds, 10, func(o outcome) (float64, bool) { return o.load.seconds, o.load.cutShort })
 	row(sprintf("Export %d items", b.items), seconds, 10, func(o outcome) (float64, bool) { return o.export.seconds, o.export.cutShort })
 	row("Start-up to the first page", seconds, 10, func(o outcome) (float64, bool) { return o.startUp, false })
-	row("Peak memory: import", megabytes, 4, func(o outcome) (float64, bool) { return o.load.memory, false })
+	row("Peak memory: import", megabytes, 4, func(o outcome) (float64, bool) { return o.load.memory, o.load.cutShort })
 	row("Peak memory: export", megabytes, 4, func(o outcome) (float64, bool) { return o.export.memory, o.export.cutShort })
 	row("Peak memory: serving the coders", megabytes, 4, func(o outcome) (float64, bool) { return o.serving, false })
 }

@@ -27,7 +27,7 @@ func printVersions(versions []string) {
 	}
 }
 
-// digits shows x with at least two significant digits, or three from 100.
+// digits shows x with fewer decimals the larger it is.
 func digits(x float64) string {
 	switch {
 	case x >= 10:
