@@ -51,6 +51,7 @@ func (p Page) nav() []navSection {
 			{"Expert ratings", "/ratings", true},
 			{"Models", "/models", leads},
 			{"Log", "/log", leads},
+			{"Move or erase", "/erase", leads},
 		}},
 	}
 	for i := range sections {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 
+	"tercet/internal/backup"
 	"tercet/templates"
 )
 
@@ -19,6 +20,23 @@ func (s *Server) backupRoutes() {
 		return c.stream(s.Backups.FileName(), "application/zip", func(w io.Writer) error { return s.Backups.Write(c.ctx, w) })
 	})
 	s.get("/backups/kept/{name}", Admins, s.downloadBackup)
+	s.get(pages+"/archive", Leads, func(c *call) error {
+		return c.stream(backup.ArchiveName(c.who.Project), "application/zip", func(w io.Writer) error { return s.Backups.Pack(c.ctx, c.who, w) })
+	})
+	s.upload("/backups/unpack", Admins, backup.MaxArchive, s.unpack)
+}
+
+func (s *Server) unpack(c *call) error {
+	form, err := c.fileStream()
+	if err != nil {
+		return err
+	}
+	arrived, err := s.Backups.Unpack(c.ctx, c.caller.User, form.first, backup.Arrival{Name: form.fields.Get("name"),
+		Same: commaList(form.fields.Get("same")), Apart: form.fields.Has("apart")})
+	if err != nil {
+		return err
+	}
+	return c.done(templates.ProjectURL(arrived.Project.Name)+"/team", "%.1500s", arrived)
 }
 
 func (s *Server) showBackups(c *call) error {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-chi/chi/v5/middleware"
 
@@ -53,7 +54,7 @@ func (s *Server) download(c *call) error {
 func (c *call) stream(name, contentType string, write func(io.Writer) error) error {
 	c.attach(name, contentType)
 	w := middleware.NewWrapResponseWriter(c.w, c.r.ProtoMajor)
-	err := write(w)
+	err := write(impatient{w, http.NewResponseController(c.w)})
 	if err == nil || w.BytesWritten() == 0 {
 		return err
 	}
@@ -62,4 +63,17 @@ func (c *call) stream(name, contentType string, write func(io.Writer) error) err
 	}
 	// Only a broken connection tells the client that what it has is not the whole file.
 	panic(http.ErrAbortHandler)
+}
+
+// impatient gives up on a client that has stopped reading, since backups and erasures wait for some downloads.
+type impatient struct {
+	w     io.Writer
+	reply *http.ResponseController
+}
+
+func (i impatient) Write(p []byte) (int, error) {
+	if err := i.reply.SetWriteDeadline(time.Now().Add(5 * time.Minute)); err != nil {
+		return 0, err
+	}
+	return i.w.Write(p)
 }

@@ -79,6 +79,7 @@ func (s *Server) addRoutes() {
 	s.modelRoutes()
 	s.collectRoutes()
 	s.backupRoutes()
+	s.eraseRoutes()
 }
 
 func (s *Server) serve(route Route) http.HandlerFunc {

@@ -24,7 +24,7 @@ type cli struct {
 	Demo    demoCmd    `cmd:"" help:"Open two ready projects to look around in."`
 	Start   startCmd   `cmd:"" default:"1" hidden:""`
 	Serve   serveCmd   `cmd:"" help:"Run the studio."`
-	Project projectCmd `cmd:"" help:"Create and list projects."`
+	Project projectCmd `cmd:"" help:"Create, list and move projects."`
 	User    userCmd    `cmd:"" help:"Add people to a project."`
 	Suggest suggestCmd `cmd:"" help:"Label the items by machine, and fill the coders' queue."`
 	Names   namesCmd   `cmd:"" help:"Review the names that prompts and pseudonymised exports replace."`
@@ -55,6 +55,7 @@ type cli struct {
 
 	Backup  backupCmd  `cmd:"" help:"Write every project and account to one file. The server may be running."`
 	Restore restoreCmd `cmd:"" help:"Bring back a backup."`
+	Erase   eraseCmd   `cmd:"" help:"Erase a project, a group or a participant for good."`
 }
 
 // env is what every command gets. Results go to standard output, progress and messages to standard error.
@@ -67,9 +68,14 @@ type env struct {
 // open opens the data folder, which main closes.
 func (e *env) open() (s *studio.Studio, err error) {
 	if e.studio == nil {
-		e.studio, err = studio.Open(e.ctx, e.data)
+		if e.studio, err = studio.Open(e.ctx, e.data); err != nil {
+			return nil, err
+		}
+		if err := e.studio.Eraser.Resume(e.ctx); err != nil {
+			say("An erasure that was cut short is still not finished: %v", err)
+		}
 	}
-	return e.studio, err
+	return e.studio, nil
 }
 
 func (e *env) close() error {

@@ -14,6 +14,8 @@ import (
 type projectCmd struct {
 	Create projectCreateCmd `cmd:"" help:"Create a project."`
 	List   projectListCmd   `cmd:"" help:"List the projects."`
+	Pack   projectPackCmd   `cmd:"" help:"Write a project to one file, to move it to another installation."`
+	Unpack projectUnpackCmd `cmd:"" help:"Bring in a project from another installation."`
 }
 
 type projectCreateCmd struct {

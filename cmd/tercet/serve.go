@@ -92,6 +92,7 @@ func (a address) serve(ctx context.Context, s *studio.Studio, ready func(base st
 	defer stop()
 	background.Go(func() { s.Jobs.Serve(ctx) })
 	background.Go(func() { s.Backups.Serve(ctx) })
+	background.Go(func() { s.Eraser.Serve(ctx) })
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 5 * time.Minute}
 	failed := make(chan error, 1)
 	go func() {

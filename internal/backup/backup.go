@@ -20,6 +20,8 @@ import (
 	"time"
 
 	"tercet/internal/corpus"
+	"tercet/internal/importer"
+	"tercet/internal/review"
 	"tercet/internal/store"
 )
 
@@ -30,7 +32,9 @@ const day = 24 * time.Hour
 
 // Service is a data folder's backups.
 type Service struct {
-	db *store.DB
+	db       *store.DB
+	review   *review.Service
+	importer *importer.Service
 
 	mu sync.Mutex
 	// unchanged is when the database was last found to equal the newest backup.
@@ -39,7 +43,9 @@ type Service struct {
 }
 
 // New makes the service.
-func New(db *store.DB) *Service { return &Service{db: db} }
+func New(db *store.DB, review *review.Service, importer *importer.Service) *Service {
+	return &Service{db: db, review: review, importer: importer}
+}
 
 // Backup is a copy of the database in the data folder.
 type Backup struct {

@@ -113,9 +113,9 @@ func (m *mask) group(name string) string {
 }
 
 // roundName keeps the names that Tercet gave. Items that the lead sent may be named after their lesson.
-func (m *mask) roundName(r corpus.Round) string {
+func (m *mask) roundName(r corpus.Round, number int) string {
 	if m != nil && r.Kind == corpus.SentRound {
-		return fmt.Sprint("Sent by the lead, round ", r.ID)
+		return fmt.Sprint("Sent by the lead, round ", number)
 	}
 	return m.note(r.Name)
 }

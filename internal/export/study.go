@@ -41,8 +41,8 @@ func readStudy(q *store.Queries, id corpus.ProjectID, r Request) (*study, error)
 		m.Name = s.mask.coder(m.User)
 		s.members[m.ID] = m
 	}
-	for _, round := range rounds {
-		round.Name = s.mask.roundName(round)
+	for i, round := range rounds {
+		round.Name = s.mask.roundName(round, i+1)
 		s.rounds[round.ID] = round
 	}
 	return s, nil

@@ -26,10 +26,6 @@ type reversal struct {
 	Opinions []store.ImportedOpinion `json:"opinions,omitempty"`
 }
 
-func judgmentKey(from store.ImportID, change int64) string {
-	return fmt.Sprintf("%s%d.%d", store.ImportedKey, from, change)
-}
-
 // applier applies one chunk of an import's changes.
 type applier struct {
 	*store.Tx
@@ -140,7 +136,7 @@ func (a *applier) judge(item corpus.Item, c store.ImportChange[change]) (coders 
 				return nil, err
 			}
 		}
-		j := corpus.Judgment{Coder: a.coders[folded], Key: judgmentKey(a.id, c.ID), Action: corpus.Answered}
+		j := corpus.Judgment{Coder: a.coders[folded], Key: store.ImportedJudgmentKey(a.id, c.ID), Action: corpus.Answered}
 		if j.Answer = given.over(stored[j.Coder]); j.Answer == nil {
 			j.Action = corpus.Declined
 		}

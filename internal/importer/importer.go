@@ -122,6 +122,11 @@ func (s *Service) alone(ctx context.Context, project corpus.ProjectID, fn func()
 	return errors.Join(err, lock.Unlock())
 }
 
+// Between runs fn while no import is under way or half applied, and then deletes the recordings that no group has.
+func (s *Service) Between(ctx context.Context, project corpus.ProjectID, fn func() error) error {
+	return s.alone(ctx, project, func() error { return errors.Join(fn(), s.sweepRecordings(ctx, project)) })
+}
+
 const uploads = "uploads"
 
 // tidy applies what finished imports still have waiting, and removes unfinished ones. It needs the lock.

@@ -32,6 +32,11 @@ var mediaTypes = map[string]string{
 // RecordingTypes lists the extensions that a recording may have.
 func RecordingTypes() []string { return slices.Sorted(maps.Keys(mediaTypes)) }
 
+// Playable reports whether a media type is one that a recording may have.
+func Playable(mediaType string) bool {
+	return slices.Contains(slices.Collect(maps.Values(mediaTypes)), mediaType)
+}
+
 // Recordings lists the groups that have times, each with its recording if it has one.
 func (s *Service) Recordings(ctx context.Context, project corpus.ProjectID) ([]store.Recording, error) {
 	return s.db.Read(ctx).Recordings(project)

@@ -111,7 +111,7 @@ func (s *Service) remove(ctx context.Context, project corpus.ProjectID, id store
 func reverse(tx *store.Tx, project corpus.ProjectID, id store.ImportID, c store.ImportChange[reversal]) error {
 	p, err := tx.Project(project)
 	for _, coder := range c.Body.Coders {
-		err = errors.Join(err, review.ForgetJudgment(tx, project, coder, judgmentKey(id, c.ID)))
+		err = errors.Join(err, review.ForgetJudgment(tx, project, coder, store.ImportedJudgmentKey(id, c.ID)))
 	}
 	if err != nil {
 		return err

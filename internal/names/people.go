@@ -54,6 +54,8 @@ type entry struct {
 type Replacer struct {
 	spellings map[string]entry  // by keys joined with spaces
 	speakers  map[Person]string // by the same, and role
+	// instead, unless empty, stands for every listed name, and other @handles stay.
+	instead string
 }
 
 // NewReplacer numbers people in the order given, so adding more at the end renumbers nobody. A name that is part of
@@ -83,6 +85,17 @@ func NewReplacer(people []Person, ordinary []string) *Replacer {
 			r.add(s, entry{pseudonym: r.speakers[who], role: p.Role, whole: i == 0}, isOrdinary)
 		}
 	}
+	return r
+}
+
+// NewEraser makes a replacer whose Text puts one mark in place of some names, and changes nothing else.
+func NewEraser(mark string, names ...string) *Replacer {
+	people := make([]Person, len(names))
+	for i, name := range names {
+		people[i].Name = name
+	}
+	r := NewReplacer(people, nil)
+	r.instead = mark
 	return r
 }
 

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func (r *Replacer) Text(text string) string {
 			continue
 		}
 		out.WriteString(text[copied:start])
-		out.WriteString(pseudonym)
+		out.WriteString(cmp.Or(r.instead, pseudonym))
 		i += n - 1
 		copied = ws[i].end
 	}
@@ -65,7 +66,9 @@ func (r *Replacer) longest(text string, ws []word, titled bool, key []byte) (pse
 		if e := r.spellings[string(appendKey(nil, text[ws[0].start+1:ws[0].end]))]; e.pseudonym != "" {
 			return e.pseudonym, 1
 		}
-		return Label(corpus.RoleUnknown), 1
+		if r.instead == "" {
+			return Label(corpus.RoleUnknown), 1
+		}
 	}
 	return pseudonym, n
 }

@@ -24,15 +24,9 @@ func New(db *store.DB) *Service { return &Service{db: db} }
 // Create makes a project with a codebook, whose examples become its knowledge base. The creator becomes its lead,
 // unless they have no account.
 func (s *Service) Create(ctx context.Context, creator corpus.User, name string, book *corpus.Codebook) (p corpus.Project, err error) {
-	if name, err = corpus.CleanName(name, "a project"); err != nil {
-		return p, err
-	}
-	if strings.ContainsAny(name, `/\`) {
-		return p, corpus.Errorf(corpus.Invalid, "a project's name is part of its address, so it cannot have a slash")
-	}
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		if _, err := tx.ProjectNamed(name); corpus.KindOf(err) != corpus.NotFound {
-			return cmp.Or(err, corpus.Errorf(corpus.Conflict, "there is a project named %q already", name))
+		if name, err = FreeName(&tx.Queries, name); err != nil {
+			return err
 		}
 		p = corpus.Project{Name: name, Seed: seed, Codebook: book}
 		if p.ID, err = tx.AddProject(p.Name, p.Seed); err != nil {
@@ -53,6 +47,21 @@ func (s *Service) Create(ctx context.Context, creator corpus.User, name string, 
 		return tx.Log(lead, "created the project with the codebook %q", book.Name)
 	})
 	return p, err
+}
+
+// FreeName tidies a name for a new project, and refuses one that cannot be had.
+func FreeName(q *store.Queries, name string) (string, error) {
+	name, err := corpus.CleanName(name, "a project")
+	if err != nil {
+		return "", err
+	}
+	if strings.ContainsAny(name, `/\`) {
+		return "", corpus.Errorf(corpus.Invalid, "a project's name is part of its address, so it cannot have a slash")
+	}
+	if _, err := q.ProjectNamed(name); corpus.KindOf(err) != corpus.NotFound {
+		return "", cmp.Or(err, corpus.Errorf(corpus.Conflict, "there is a project named %q already; choose another name", name))
+	}
+	return name, nil
 }
 
 // addExamples puts the examples that came with a codebook into the knowledge base.

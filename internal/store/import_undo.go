@@ -1,9 +1,18 @@
 package store
 
-import "tercet/internal/corpus"
+import (
+	"fmt"
+
+	"tercet/internal/corpus"
+)
 
 // ImportedKey starts the key of every judgment that came from a file.
 const ImportedKey = "imported\t"
+
+// ImportedJudgmentKey is the key of a judgment that one of an import's changes added.
+func ImportedJudgmentKey(from ImportID, change int64) string {
+	return fmt.Sprintf("%s%d.%d", ImportedKey, from, change)
+}
 
 // ImportUse is the work that rests on an import.
 type ImportUse struct {
@@ -28,15 +37,30 @@ func (q *Queries) ImportUse(project corpus.ProjectID, id ImportID) (ImportUse, e
 				ORDER BY id DESC LIMIT 1), '')`, project, id, ImportedKey)
 }
 
-// HideImport makes an import invisible again, and takes its items out of the queue and the strata. What is left of a
-// uniform sample is a uniform sample of the items that are left, at the same probability.
+// shrinkStrata takes the items i that meet a condition on ?2 out of the sizes of their strata, before they leave the
+// audit. What is left of a uniform sample is a uniform sample of the items that are left, at the same probability.
+func (tx *Tx) shrinkStrata(project corpus.ProjectID, leaving string, arg any) error {
+	// An item that had been judged, or sent for calibration, before the draw was never counted.
+	err := tx.exec(`UPDATE strata SET size = max(0, size - gone.n)
+		FROM (SELECT stratum_id, count(*) AS n FROM codable_items i CROSS JOIN strata s ON s.id = i.stratum_id WHERE `+leaving+`
+			AND NOT EXISTS (SELECT 1 FROM tasks t CROSS JOIN rounds r ON r.id = t.round_id WHERE t.item_id = i.id AND r.kind NOT IN ('audit', 'review')
+				AND (r.kind = 'calibration' AND r.at <= s.at OR EXISTS (SELECT 1 FROM judgments WHERE task_id = t.id AND at <= s.at)))
+			GROUP BY stratum_id) gone
+		WHERE project_id = ?1 AND id = gone.stratum_id`, project, arg)
+	if err != nil {
+		return err
+	}
+	// An enlargement does not record whom it could have drawn, so it shrinks as its sample does.
+	return tx.exec(`UPDATE strata SET size = (SELECT CAST(round(strata.size * total(NOT `+leaving+`) / max(count(*), 1)) AS INTEGER)
+		FROM audit a JOIN items i ON i.id = a.item_id WHERE a.stratum_id = strata.id) WHERE project_id = ?1 AND enlargement`, project, arg)
+}
+
+// HideImport makes an import invisible again, and takes its items out of the queue and the strata.
 func (tx *Tx) HideImport(project corpus.ProjectID, id ImportID) error {
+	if err := tx.shrinkStrata(project, `i.import_id = ?2`, id); err != nil {
+		return err
+	}
 	for _, statement := range []string{
-		`UPDATE strata SET size = max(0, size - (SELECT count(*) FROM codable_items WHERE import_id = ?2))
-			WHERE project_id = ?1 AND id = (SELECT stratum_id FROM imports WHERE id = ?2)`,
-		// An enlargement does not record whom it could have drawn, so it shrinks as its sample does.
-		`UPDATE strata SET size = (SELECT CAST(round(strata.size * total(i.import_id <> ?2) / max(count(*), 1)) AS INTEGER)
-			FROM audit a JOIN items i ON i.id = a.item_id WHERE a.stratum_id = strata.id) WHERE project_id = ?1 AND enlargement`,
 		`DELETE FROM audit WHERE stratum_id IN (SELECT id FROM strata WHERE project_id = ?1)
 			AND (SELECT import_id FROM items WHERE id = item_id) = ?2`,
 		`DELETE FROM tasks WHERE round_id IN (SELECT id FROM rounds WHERE project_id = ?1 AND kind <> 'imported')
@@ -66,18 +90,20 @@ func (tx *Tx) PurgeImport(project corpus.ProjectID, id ImportID) (bool, error) {
 	if err := tx.exec(`DELETE FROM imports WHERE id = ?`, id); err != nil {
 		return false, err
 	}
+	return true, tx.deleteEmptied(project)
+}
+
+// deleteEmptied removes the groups, imported rounds and outside coders that deleted items have left with nothing.
+func (tx *Tx) deleteEmptied(project corpus.ProjectID) error {
 	if err := tx.exec(`DELETE FROM groups WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM items WHERE group_id = groups.id)`, project); err != nil {
-		return false, err
+		return err
 	}
 	if err := tx.exec(`DELETE FROM rounds WHERE project_id = ? AND kind = 'imported'
 		AND NOT EXISTS (SELECT 1 FROM tasks WHERE round_id = rounds.id)`, project); err != nil {
-		return false, err
+		return err
 	}
-	return true, tx.deleteIdleOutsiders(project)
-}
-
-func (tx *Tx) deleteIdleOutsiders(project corpus.ProjectID) error {
-	idle, err := values[corpus.UserID](&tx.Queries, `DELETE FROM members WHERE project_id = ?1
+	// A member who came with an archive and has no account has an outsider's name, but codes or is no coder.
+	idle, err := values[corpus.UserID](&tx.Queries, `DELETE FROM members WHERE project_id = ?1 AND access = 'coder' AND NOT codes
 		AND instr((SELECT folded FROM users WHERE id = user_id), ?2) = 1
 		AND NOT EXISTS (SELECT 1 FROM judgments WHERE project_id = ?1 AND coder_id = user_id) RETURNING user_id`, project, outsiderPrefix(project))
 	if err != nil || len(idle) == 0 {

@@ -87,6 +87,7 @@ func (tx *Tx) AddJob(project corpus.ProjectID, kind JobKind, params any) (JobID,
 func (q *Queries) ClaimableJob(project corpus.ProjectID, kinds map[JobKind]JobKind) (*Job, error) {
 	return maybe(q, jobColumns, `SELECT `+jobFields+` FROM jobs j
 		WHERE state IN ('queued', 'running') AND lease <= ?1 AND ?2 IN (0, project_id) AND kind IN (SELECT key FROM json_each(?3))
+		AND NOT `+erasing+`
 		AND NOT EXISTS (SELECT 1 FROM jobs WHERE project_id = j.project_id AND worker <> '' AND lease > ?1
 			AND kind IN (SELECT a.key FROM json_each(?3) a JOIN json_each(?3) b ON a.value = b.value WHERE b.key = j.kind))
 		ORDER BY id LIMIT 1`, q.now(), project, asJSON{kinds})
@@ -101,9 +102,12 @@ func (tx *Tx) ClaimJob(j Job, worker string) error {
 // RenewJob stores a job's progress and lease. It reports whether the worker is to go on.
 func (tx *Tx) RenewJob(j Job, worker string) (bool, error) {
 	tx.Notify(j.Project, events.Jobs)
-	state, err := maybe(&tx.Queries, single[JobState], `UPDATE jobs SET stage = ?, done = ?, total = ?, lease = ?
-		WHERE id = ? AND worker = ? RETURNING state`, j.Stage, j.Done, j.Total, millis(j.Lease), j.ID, worker)
-	return state != nil && *state == JobRunning, err
+	err := tx.exec(`UPDATE jobs SET stage = ?, done = ?, total = ?, lease = ? WHERE id = ? AND worker = ?`,
+		j.Stage, j.Done, j.Total, millis(j.Lease), j.ID, worker)
+	if err != nil {
+		return false, err
+	}
+	return value[bool](&tx.Queries, `SELECT count(*) FROM jobs j WHERE id = ? AND worker = ? AND state = 'running' AND NOT `+erasing, j.ID, worker)
 }
 
 // ReleaseJob ends a worker's lease and stores the outcome. A job that was paused meanwhile is not queued again.

@@ -48,7 +48,9 @@ func (q *Queries) project(where string, arg any) (corpus.Project, error) {
 }
 
 // Projects lists every project by name.
-func (q *Queries) Projects() ([]corpus.Project, error) { return q.projects(`ORDER BY folded`) }
+func (q *Queries) Projects() ([]corpus.Project, error) {
+	return q.projects(`WHERE instr(folded, char(9)) <> 1 ORDER BY folded`) // see HideProject
+}
 
 // Project finds a project, with its current codebook.
 func (q *Queries) Project(id corpus.ProjectID) (corpus.Project, error) {

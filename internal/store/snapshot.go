@@ -74,9 +74,18 @@ type Aside struct {
 
 // Aside waits its turn, and runs fn.
 func (db *DB) Aside(ctx context.Context, fn func(Aside) error) error {
+	return db.aside(func(lock *flock.Flock) (bool, error) { return lock.TryLockContext(ctx, lockEvery) }, fn)
+}
+
+// AsideIfFree runs fn only if it need not wait.
+func (db *DB) AsideIfFree(fn func(Aside) error) error { return db.aside((*flock.Flock).TryLock, fn) }
+
+func (db *DB) aside(take func(*flock.Flock) (bool, error), fn func(Aside) error) error {
 	lock := flock.New(filepath.Join(db.Dir, "copying.lock"))
-	if _, err := lock.TryLockContext(ctx, lockEvery); err != nil {
+	if free, err := take(lock); err != nil {
 		return fmt.Errorf("wait for a backup or an erasure: %w", err)
+	} else if !free {
+		return nil
 	}
 	return errors.Join(withScratch(db.Dir, func(scratch string) error { return fn(Aside{db, scratch}) }), lock.Unlock())
 }

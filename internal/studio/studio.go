@@ -8,6 +8,7 @@ import (
 	"tercet/internal/backup"
 	"tercet/internal/browse"
 	"tercet/internal/collect"
+	"tercet/internal/erase"
 	"tercet/internal/evaluate"
 	"tercet/internal/export"
 	"tercet/internal/generate"
@@ -40,6 +41,7 @@ type Studio struct {
 	Generate *generate.Service
 	Collect  *collect.Service
 	Backups  *backup.Service
+	Eraser   *erase.Service
 }
 
 // Open opens a data folder. Jobs run once someone calls Jobs.Serve or Jobs.Finish.
@@ -62,7 +64,7 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s.Importer = importer.New(db, s.Jobs)
 	s.Export = export.New(db, s.Review, s.Importer)
 	s.Collect = collect.New(db, s.Jobs, s.Importer)
-	s.Backups = backup.New(db)
+	s.Backups, s.Eraser = backup.New(db, s.Review, s.Importer), erase.New(db, s.Importer)
 	return s, nil
 }
 

@@ -110,3 +110,14 @@ func (s Settings) off() engine.Stages {
 	return engine.Stages{Alignment: !s.On(Alignment), Context: !s.On(Context), Lowering: !s.On(Lowering),
 		Widening: !s.On(Widening), WordNet: !s.On(WordNet), Classifier: !s.On(Classifier)}
 }
+
+// ForgetNamedEncoder puts a project from another installation on the usual encoder, if it had one that only an
+// administrator may choose: a model to download, or a folder of that computer's.
+func ForgetNamedEncoder(tx *store.Tx, project corpus.ProjectID) error {
+	settings, err := readSettings(&tx.Queries, project)
+	if err != nil || encoders[settings.Encoder] != "" {
+		return err
+	}
+	settings.Encoder = English
+	return tx.PutSetting(project, settingsName, settings)
+}

@@ -19,7 +19,7 @@ ALTER TABLE items ADD COLUMN file_turn TEXT;
 
 -- Corrections, judgments and machine labels wait here until their import is ready, and are then applied in chunks.
 CREATE TABLE import_changes (
-    id        INTEGER PRIMARY KEY,
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
     import_id INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE,
     item_id   INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
     applied   INTEGER NOT NULL DEFAULT 0,

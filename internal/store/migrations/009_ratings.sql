@@ -19,7 +19,7 @@ CREATE TABLE raters (
 
 -- A code for an item or an example, as it was when drawn. Sources that gave the same label share it.
 CREATE TABLE rated_labels (
-    id            INTEGER PRIMARY KEY,
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
     evaluation_id INTEGER NOT NULL REFERENCES evaluations ON DELETE CASCADE,
     position      INTEGER NOT NULL, -- in the order shown
     item_id       INTEGER REFERENCES items ON DELETE CASCADE,

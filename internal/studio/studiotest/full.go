@@ -126,7 +126,7 @@ func (s *Study) importLessons() {
 	}
 	corrected := fullTurn(LessonWord, 5)
 	corrected.Text += " I think."
-	s.Must(s.Browse.Correct(ctx, s.Lead, Lesson+":7", corrected))
+	s.Must(s.Browse.Correct(ctx, s.Lead, Lesson+":6", corrected))
 	// Her words were first put down to someone else.
 	both := fullTurn("marble", 3)
 	both.Text += " Look at my little " + PupilWord + " now."

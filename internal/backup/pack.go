@@ -1,0 +1,86 @@
+package backup
+
+import (
+	"archive/zip"
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"tercet/internal/corpus"
+	"tercet/internal/review"
+	"tercet/internal/store"
+)
+
+// The parts of a project's archive.
+const (
+	manifestName = "tercet-project.json"
+	tablesFolder = "tables"
+	filesFolder  = "files"
+)
+
+// packedFolders are those of a project's folders that go into its archive.
+var packedFolders = []string{"recordings", "wordnet"}
+
+type manifest struct {
+	// Version is that of the database's schema.
+	Version int64 `json:"version"`
+}
+
+// ArchiveName is what to call a project's archive.
+func ArchiveName(p corpus.Project) string { return p.Name + ".tercet.zip" }
+
+// Pack writes a project's archive, a zip that Unpack reads.
+func (s *Service) Pack(ctx context.Context, who corpus.Member, w io.Writer) error {
+	if err := s.review.LookAtAll(ctx, who, review.Everything); err != nil {
+		return err
+	}
+	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.Log(who, "downloaded the project's archive") }); err != nil {
+		return err
+	}
+	project := who.Project.ID
+	return s.db.Aside(ctx, func(a store.Aside) error {
+		// The tables are spooled, so that no read stays open while a client downloads.
+		var m manifest
+		var tables []string
+		err := s.importer.Between(ctx, project, func() error {
+			return s.db.View(ctx, func(q *store.Queries) (err error) {
+				m.Version, err = q.Pack(project, func(name string, fill func(io.Writer) error) error {
+					tables = append(tables, name)
+					return spool(filepath.Join(a.Scratch, name), fill)
+				})
+				return err
+			})
+		})
+		if err != nil {
+			return corpus.Errorf(corpus.Unavailable, "cannot make the archive: %w", err)
+		}
+		z := newZip(w)
+		entry, err := z.add(manifestName, zip.Deflate)
+		if err == nil {
+			err = json.NewEncoder(entry).Encode(m)
+		}
+		for i := 0; i < len(tables) && err == nil; i++ {
+			err = z.addFile(tablesFolder+"/"+tables[i], filepath.Join(a.Scratch, tables[i]), zip.Deflate)
+		}
+		for i := 0; i < len(packedFolders) && err == nil; i++ {
+			err = z.addFolder(ctx, filesFolder+"/"+packedFolders[i], filepath.Join(s.db.ProjectDir(project), packedFolders[i]), func(string) bool { return true })
+		}
+		if err != nil {
+			return err
+		}
+		return z.Close()
+	})
+}
+
+func spool(path string, fill func(io.Writer) error) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriter(file)
+	return errors.Join(fill(w), w.Flush(), file.Close())
+}

@@ -1,0 +1,57 @@
+package erase
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"tercet/internal/store"
+)
+
+// untouched lists the columns that an erasure leaves as they are in the rows that stay.
+var untouched = strings.Fields(
+	// Tercet's own words, ids, numbers and hashes.
+	`members.access passes.hash passes.kind passes.access passes.label settings.name jobs.kind jobs.params jobs.state jobs.worker
+	items.role originals.role examples.role examples.language example_sets.origin example_sets.digest suggestions.source
+	suggestion_details.distribution suggestion_details.trail opinions.source opinions.candidates rounds.kind rounds.protocol
+	tasks.plan tasks.state tasks.lane judgments.key judgments.action judgments.answer judgments.indicator seats.state seats.answer
+	seats.counted verdicts.answer verdicts.source patterns.pattern recodable.reason recordings.file recordings.media_type
+	splices.kind error_reports.kind evaluations.sets rated_labels.batches batch_scores.scores ` +
+		// The team's names, and the codebook and the prompts made from it.
+		`projects.name projects.folded codebooks.author codebooks.body log.who imports.author label_runs.body ` +
+		// What identifies other people's turns.
+		`groups.name items.key items.speaker items.parent items.reference examples.speaker example_sets.name ` +
+		// Emptied, or for the roster edited, by other means.
+		`llm_replies.key llm_replies.body found_names.body model_runs.plan model_runs.results settings.value`)
+
+func TestEveryColumnOfTextIsAccountedFor(t *testing.T) {
+	db, err := store.Open(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	columns, err := db.Read(t.Context()).TextColumns()
+	if err != nil || db.Close() != nil || len(columns) == 0 {
+		t.Fatal(columns, err)
+	}
+	rewrites := (&found{Request: Request{Speaker: "Ana", Name: true}}).rewrites()
+	for _, column := range columns {
+		if _, rewritten := rewrites[column]; rewritten == slices.Contains(untouched, column) {
+			t.Errorf("can %s quote or name a participant? Enter it either in rewrites or in untouched", column)
+		}
+	}
+}
+
+func TestQuotationsAreFoundAsPeopleTypeThem(t *testing.T) {
+	q := newQuotes(map[string]bool{"My aunt keeps seven goats on her roof.": true, "I hate fractions": true, "Yes, seven.": true, "我家的狗叫小白很可爱": true})
+	for text, want := range map[string]string{
+		`She said "my AUNT keeps seven goats, on her roof" twice`: `She said "[erased]" twice`,
+		"...keeps seven goats on her; I hate fractions!":          "...[erased]!",
+		"I hate fractions. So: I hate fractions.":                 "[erased]. So: [erased].",
+		"Yes, seven goats on her farm":                            "Yes, seven goats on her farm",
+		"他说我家的狗叫小白。":                                              "他说[erased]。",
+	} {
+		if got := q.remove(text); got != want {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}

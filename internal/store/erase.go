@@ -1,0 +1,193 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"tercet/internal/corpus"
+)
+
+// ErasingSetting holds what is to be erased of a project, until that is done. Meanwhile none of its jobs runs.
+// An empty object stands for the whole project.
+const ErasingSetting = "erasing"
+
+// erasing is the condition that job j has to wait for an erasure.
+const erasing = `EXISTS (SELECT 1 FROM settings WHERE ifnull(project_id, 0) = j.project_id AND name = '` + ErasingSetting + `')`
+
+// ErasingProjects lists the projects that have an erasure to finish.
+func (q *Queries) ErasingProjects() ([]corpus.ProjectID, error) {
+	return values[corpus.ProjectID](q, `SELECT project_id FROM settings WHERE name = ?`, ErasingSetting)
+}
+
+// DeleteSetting removes a named value.
+func (tx *Tx) DeleteSetting(project corpus.ProjectID, name string) error {
+	return tx.exec(`DELETE FROM settings WHERE ifnull(project_id, 0) = ? AND name = ?`, project, name)
+}
+
+// Working reports whether a live process is running one of a project's jobs.
+func (q *Queries) Working(project corpus.ProjectID) (bool, error) {
+	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM jobs WHERE project_id = ? AND worker <> '' AND lease > ?)`, project, q.now())
+}
+
+// HideProject frees a project's name, puts it out of everyone's reach, and marks it to be erased. No real name folds
+// to one with a tab.
+func (tx *Tx) HideProject(project corpus.ProjectID) error {
+	return errors.Join(tx.exec(`UPDATE projects SET folded = char(9) || id WHERE id = ?`, project), tx.PutSetting(project, ErasingSetting, struct{}{}))
+}
+
+// DropProject deletes a hidden project a chunk at a time, with its folder and the members who have no account.
+func (a Aside) DropProject(ctx context.Context, project corpus.ProjectID) error {
+	q := a.db.Read(ctx)
+	tables, err := q.schema()
+	if err != nil {
+		return err
+	}
+	for _, t := range slices.Backward(tables) {
+		// The mark stays to the last, and the tables without a rowid go with their parents.
+		if t.owned == "" || t.withoutRowid || t.name == "projects" || t.name == "settings" {
+			continue
+		}
+		rows, err := values[int64](q, `SELECT rowid FROM `+t.name+` WHERE `+t.owned, project)
+		if err == nil {
+			err = WriteChunks(ctx, a.db, rows, func(tx *Tx, rows []int64) error {
+				return tx.exec(`DELETE FROM `+t.name+` WHERE rowid IN (SELECT value FROM json_each(?))`, asJSON{rows})
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := os.RemoveAll(a.db.ProjectDir(project)); err != nil {
+		return fmt.Errorf("delete the project's files: %w", err)
+	}
+	return a.db.Write(ctx, func(tx *Tx) error {
+		return errors.Join(tx.exec(`DELETE FROM projects WHERE id = ?`, project),
+			tx.exec(`DELETE FROM users WHERE instr(folded, ?) = 1`, outsiderPrefix(project)))
+	})
+}
+
+// Spoken is an item or an example, with where it was said and everything that it has read.
+type Spoken struct {
+	corpus.Turn
+	// ID is an ItemID or an ExampleID.
+	ID int64
+	// Group is the name of an item's group, or of an example's set. GroupID is zero for an example.
+	Group   string
+	GroupID corpus.GroupID
+	// Original and Filed are an item's earlier texts, or empty.
+	Original, Filed string
+	// Context is true for an example that has no code.
+	Context bool
+}
+
+func spokenColumns(s *Spoken) []any {
+	return []any{&s.ID, &s.Speaker, &s.Role, &s.Text, &s.Group, &s.GroupID, &s.Original, &s.Filed, &s.Context}
+}
+
+// EachSpoken visits a project's items, and then its examples.
+func (q *Queries) EachSpoken(project corpus.ProjectID, fn func(Spoken) error) error {
+	return each(q, spokenColumns, fn, `SELECT i.id, i.speaker, i.role, i.text, g.name, g.id, ifnull(o.text, ''), ifnull(i.file_turn ->> 'text', ''), 0
+		FROM groups g CROSS JOIN items i ON i.group_id = g.id LEFT JOIN originals o ON o.item_id = i.id WHERE g.project_id = ?1
+		UNION ALL SELECT e.id, e.speaker, e.role, e.text, s.name, 0, '', '', e.code = 0
+		FROM example_sets s CROSS JOIN examples e ON e.set_id = s.id WHERE s.project_id = ?1`, project)
+}
+
+// Merges maps the items of a project whose text was added to another's to that other.
+func (q *Queries) Merges(project corpus.ProjectID) (map[int64]int64, error) {
+	return pairs[int64, int64](q, `SELECT item_id, other_id FROM splices CROSS JOIN items ON id = item_id WHERE kind = 'merged' AND project_id = ?`, project)
+}
+
+const listed = ` IN (SELECT value FROM json_each(?2))`
+
+// CountJudgments counts the judgments of some items.
+func (q *Queries) CountJudgments(project corpus.ProjectID, items []corpus.ItemID) (int, error) {
+	return value[int](q, `SELECT count(*) FROM tasks t CROSS JOIN judgments j ON j.task_id = t.id WHERE t.project_id = ?1 AND t.item_id`+listed, project, asJSON{items})
+}
+
+// StartedTasks lists the started tasks of some items, current or not.
+func (q *Queries) StartedTasks(items []corpus.ItemID) ([]Task, error) {
+	return all(q, taskColumns, taskSQL+`WHERE t.started AND t.item_id IN (SELECT value FROM json_each(?))`, asJSON{items})
+}
+
+func (tx *Tx) execAll(project corpus.ProjectID, list any, statements ...string) error {
+	for _, statement := range statements {
+		if err := tx.exec(statement, project, asJSON{list}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cutFrom selects the items that those listed were split from, whose text as imported has theirs in it.
+const cutFrom = ` IN (WITH RECURSIVE whole (id) AS (SELECT value FROM json_each(?2)
+	UNION SELECT other_id FROM whole JOIN splices ON item_id = whole.id) SELECT id FROM whole)`
+
+// EraseItems deletes items and all that hangs on them. Their answers must have left the agreement counts.
+func (tx *Tx) EraseItems(project corpus.ProjectID, items []corpus.ItemID) error {
+	if err := tx.shrinkStrata(project, `i.id`+listed, asJSON{items}); err != nil {
+		return err
+	}
+	return tx.execAll(project, items,
+		`DELETE FROM originals WHERE item_id`+cutFrom,
+		`UPDATE items SET file_turn = NULL WHERE file_turn IS NOT NULL AND id`+cutFrom,
+		`UPDATE import_changes SET body = json_remove(body, '$.item') WHERE item_id`+cutFrom,
+		`DELETE FROM items WHERE id`+listed)
+}
+
+// EraseExamples deletes examples.
+func (tx *Tx) EraseExamples(project corpus.ProjectID, examples []ExampleID) error {
+	return tx.execAll(project, examples, `DELETE FROM examples WHERE id`+listed)
+}
+
+// EraseQuotingCaches deletes the recordings of some groups, and a project's found names and trained models, which
+// may come from any item. The cached replies of LLMs have DropLLMReplies.
+func (tx *Tx) EraseQuotingCaches(project corpus.ProjectID, groups []corpus.GroupID) error {
+	tables, err := tx.schema()
+	for _, t := range tables {
+		if t.name == "found_names" || t.name == "model_runs" {
+			err = errors.Join(err, tx.exec(`DELETE FROM `+t.name+` WHERE `+t.owned, project))
+		}
+	}
+	return errors.Join(err, tx.execAll(project, groups, `DELETE FROM recordings WHERE group_id`+listed))
+}
+
+// EndErasure clears away what erased items and examples have left empty, and lets the project's jobs run again.
+func (tx *Tx) EndErasure(project corpus.ProjectID) error {
+	return errors.Join(tx.deleteEmptied(project), tx.DeleteSetting(project, ErasingSetting),
+		tx.exec(`DELETE FROM example_sets WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM examples WHERE set_id = example_sets.id AND code)`, project))
+}
+
+// Scrub rewrites the database, and empties its write-ahead log. Deleting zeroes a row's bytes, but not the copies
+// that SQLite left in the unused part of pages when it moved rows between them. Writes wait meanwhile.
+func (db *DB) Scrub(ctx context.Context) error {
+	_, err := db.writer.ExecContext(ctx, `VACUUM`)
+	for err == nil {
+		var busy bool
+		if busy, err = db.emptyLog(ctx); !busy {
+			break
+		}
+		time.Sleep(4 * lockEvery)
+	}
+	if diskFull(err) {
+		return corpus.Errorf(corpus.Unavailable, "the disk is too full to rewrite the database, which takes twice its size; free some space")
+	}
+	return err
+}
+
+// emptyLog reports whether readers kept it from truncating the log. Writers wait while it waits, so it does not wait long.
+func (db *DB) emptyLog(ctx context.Context) (busy bool, err error) {
+	conn, err := sql.Open("sqlite3", db.dsn)
+	if err != nil {
+		return false, err
+	}
+	conn.SetMaxOpenConns(1)
+	if _, err = conn.ExecContext(ctx, `PRAGMA busy_timeout = 100`); err == nil {
+		err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int), new(int))
+	}
+	return busy, errors.Join(err, conn.Close())
+}
