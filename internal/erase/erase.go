@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -167,7 +168,7 @@ func (s *Service) finish(ctx context.Context, a store.Aside) error {
 	if err := s.db.Scrub(ctx); err != nil {
 		return err
 	}
-	if err := os.RemoveAll(filepath.Join(s.db.Dir, store.BackupsFolder)); err != nil {
+	if err := s.removeCopies(); err != nil {
 		return fmt.Errorf("delete the old backups: %w", err)
 	}
 	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteSetting(0, tracesSetting) }); err != nil {
@@ -175,6 +176,19 @@ func (s *Service) finish(ctx context.Context, a store.Aside) error {
 	}
 	return a.BackUp(ctx, store.ErasureBackup)
 }
+
+// removeCopies deletes the backups, and the temporary files of requests, which a crash leaves behind.
+func (s *Service) removeCopies() error {
+	entries, err := os.ReadDir(s.db.Dir)
+	for _, entry := range entries {
+		if entry.Name() == store.BackupsFolder || temporary.MatchString(entry.Name()) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(s.db.Dir, entry.Name())))
+		}
+	}
+	return err
+}
+
+var temporary = regexp.MustCompile(`^(upload|table)-\d+$`)
 
 func (s *Service) carryOut(ctx context.Context, a store.Aside, project corpus.ProjectID) error {
 	q := s.db.Read(ctx)

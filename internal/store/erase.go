@@ -147,13 +147,8 @@ func (tx *Tx) EraseExamples(project corpus.ProjectID, examples []ExampleID) erro
 // EraseQuotingCaches deletes the recordings of some groups, and a project's found names and trained models, which
 // may come from any item. The cached replies of LLMs have DropLLMReplies.
 func (tx *Tx) EraseQuotingCaches(project corpus.ProjectID, groups []corpus.GroupID) error {
-	tables, err := tx.schema()
-	for _, t := range tables {
-		if t.name == "found_names" || t.name == "model_runs" {
-			err = errors.Join(err, tx.exec(`DELETE FROM `+t.name+` WHERE `+t.owned, project))
-		}
-	}
-	return errors.Join(err, tx.execAll(project, groups, `DELETE FROM recordings WHERE group_id`+listed))
+	return tx.execAll(project, groups, `DELETE FROM recordings WHERE group_id`+listed,
+		`DELETE FROM found_names WHERE project_id = ?1`, `DELETE FROM model_runs WHERE project_id = ?1`)
 }
 
 // EndErasure clears away what erased items and examples have left empty, and lets the project's jobs run again.
