@@ -116,7 +116,10 @@ func (in *intake) readAll(each func(ingest.Record) error) error {
 }
 
 // KindColumn is the column in which an export of both lessons and comments has Lesson for the rows of lessons.
-const KindColumn, Lesson = "kind_of_group", "lesson"
+const (
+	KindColumn = "kind_of_group"
+	Lesson     = "lesson"
+)
 
 func (in *intake) dialogue() bool {
 	c := in.part.reading.Columns
