@@ -163,7 +163,7 @@ func Queue(p Page, v QueueData) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if v.Routing.Sent {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<section class=\"card stack\"><h2>Already sent</h2><p>As verdicts come in, the machine learns from them and swaps unstarted review items for more useful ones. The share stays the same, and newly flagged items join it.</p><div class=\"row end\">")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<section class=\"card stack\"><h2>Already sent</h2><p>As verdicts come in, the machine learns from them and swaps unstarted review items for more useful ones. The number stays the same.</p><div class=\"row end\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

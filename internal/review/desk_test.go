@@ -1,11 +1,13 @@
 package review_test
 
 import (
+	"context"
 	"slices"
 	"testing"
 	"time"
 
 	"tercet/internal/corpus"
+	"tercet/internal/jobs"
 	"tercet/internal/review"
 	"tercet/internal/route"
 	"tercet/internal/store"
@@ -238,4 +240,21 @@ func TestMergingAndRecodingLoseNoJudgment(t *testing.T) {
 	if audit := counted(s); len(audit) != 1 || audit[0].N != 1 || must(read(s).Judgment(12)) == nil || must(read(s).Judgment(3)).Answer.Picked(s.Lead.Project.Codebook.First()) != explore {
 		t.Fatalf("the audit counts %v", audit)
 	}
+}
+
+func TestTheQueueDoesNotLookFinishedWhileItIsBeingFilled(t *testing.T) {
+	s, _ := labelled(t, 3, 1)
+	running := make(chan struct{})
+	s.Jobs.Handle(jobs.Route, func(ctx context.Context, run *jobs.Run) error {
+		close(running)
+		time.Sleep(200 * time.Millisecond)
+		return s.Review.Route(ctx, run)
+	})
+	s.Must(s.Review.Send(t.Context(), s.Lead, reviewAll, threeCoders))
+	finished := make(chan error)
+	go func() { finished <- s.Jobs.Finish(t.Context(), s.Lead.Project.ID, nil) }()
+	if <-running; s.Next(s.Coders[0]) == nil {
+		t.Error("the coder was told that nothing is left")
+	}
+	s.Must(<-finished)
 }

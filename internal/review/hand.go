@@ -7,6 +7,7 @@ import (
 
 	"tercet/internal/corpus"
 	"tercet/internal/events"
+	"tercet/internal/jobs"
 	"tercet/internal/route"
 	"tercet/internal/store"
 )
@@ -18,12 +19,23 @@ const HoldTime = 20 * time.Minute
 // Hand tops up the items that a coder holds to size, and returns them all in order. The first is taken to be
 // on their screen; the rest are fetched ahead, and count as seen only when their turn comes.
 func (s *Service) Hand(ctx context.Context, who corpus.Member, size int) (items []corpus.Item, err error) {
-	err = s.write(ctx, who.Project.ID, func(w *work) error {
-		items, err = w.deal(who.ID, size)
-		return err
-	})
-	return items, err
+	for deadline := time.Now().Add(routingPatience); ; time.Sleep(routingPatience / 100) {
+		var routing *store.Job
+		err = s.write(ctx, who.Project.ID, func(w *work) error {
+			if items, err = w.deal(who.ID, size); err == nil && len(items) == 0 {
+				routing, err = w.LatestJob(w.project.ID, jobs.Route)
+			}
+			return err
+		})
+		if err != nil || routing == nil || routing.State != store.JobRunning || time.Now().After(deadline) {
+			return items, err
+		}
+	}
 }
+
+// routingPatience is how long a coder with nothing to do waits for a re-ranking. It removes items before it adds
+// their replacements, and in between the queue can look finished.
+const routingPatience = 5 * time.Second
 
 func (w *work) deal(coder corpus.UserID, size int) ([]corpus.Item, error) {
 	if err := w.mustCode(coder); err != nil {
