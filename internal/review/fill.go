@@ -113,6 +113,7 @@ func place(tx *store.Tx, project corpus.ProjectID, tasks []store.Task, auditRoun
 	if err != nil || !r.Sent {
 		return err
 	}
+	w.Notify(project, events.Queue)
 	for _, task := range tasks {
 		rules := r.Rules
 		if task.Round == auditRound {
@@ -128,7 +129,13 @@ func place(tx *store.Tx, project corpus.ProjectID, tasks []store.Task, auditRoun
 		if task.Plan, err = w.plan(rules, task.Item); err != nil {
 			return err
 		}
-		if _, err := w.enqueue(task, task.Round == auditRound); err != nil {
+		switch {
+		case old == nil || old.Started || old.Round != task.Round || old.Plan != task.Plan || old.Flagged != task.Flagged:
+			_, err = w.enqueue(task, task.Round == auditRound)
+		case old.Rank != task.Rank:
+			err = w.RankTask(old.ID, task.Rank)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -141,7 +148,7 @@ func (s *Service) reselect(ctx context.Context, project corpus.ProjectID, round 
 	for {
 		var waiting map[corpus.ItemID]corpus.TaskID
 		err := s.db.View(ctx, func(q *store.Queries) (err error) {
-			if sel, spent, err = selectReview(q, project, shares, most, nil); err == nil {
+			if sel, spent, err = selectReview(q, project, shares, most); err == nil {
 				waiting, err = q.UnstartedItems(round)
 			}
 			return err
@@ -161,22 +168,13 @@ func (s *Service) reselect(ctx context.Context, project corpus.ProjectID, round 
 
 const unlimited = math.MaxInt32
 
-// selectReview chooses among the queued items or, given the draw that they would get, among the rest too. With those
-// already started, there are at most most.
-func selectReview(q *store.Queries, project corpus.ProjectID, shares route.Shares, most int, pending *draw) (route.Selection, route.Spent, error) {
+// selectReview chooses among the queued items. With those already started, there are at most most.
+func selectReview(q *store.Queries, project corpus.ProjectID, shares route.Shares, most int) (route.Selection, route.Spent, error) {
 	spent, err := q.Spent(project)
 	if err != nil {
 		return route.Selection{}, spent, err
 	}
-	candidates, items, err := q.ReviewCandidates(project, pending != nil)
-	if pending != nil {
-		audit := slices.Sorted(slices.Values(pending.audit))
-		spent.Audit += len(audit)
-		candidates = slices.DeleteFunc(candidates, func(c route.Candidate) bool {
-			_, drawn := slices.BinarySearch(audit, c.Item)
-			return drawn
-		})
-	}
+	candidates, items, err := q.ReviewCandidates(project)
 	if shares.Budget = min(cmp.Or(shares.Budget, unlimited), spent.Audit+most); shares.Budget == 0 {
 		candidates = nil // to Select, zero is no limit
 	}

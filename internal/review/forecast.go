@@ -128,7 +128,13 @@ func (f *Forecast) count(q *store.Queries, p corpus.Project, shares route.Shares
 	if err != nil {
 		return err
 	}
-	sel, spent, err := selectReview(q, p.ID, shares, unlimited, &d)
-	f.Shares, f.Audit, f.Flagged, f.Uncertain = shares, spent.Audit, spent.Flagged+sel.Flagged, spent.Uncertain+sel.Uncertain
+	spent, err := q.Spent(p.ID)
+	if err != nil {
+		return err
+	}
+	spent.Audit += len(d.audit)
+	candidates, err := q.CountCandidates(p.ID, d.audit)
+	flagged, uncertain := shares.Room(candidates[true], candidates[false], f.Items, spent)
+	f.Shares, f.Audit, f.Flagged, f.Uncertain = shares, spent.Audit, spent.Flagged+flagged, spent.Uncertain+uncertain
 	return err
 }

@@ -112,13 +112,7 @@ func (s Shares) Select(candidates []Candidate, items int, spent Spent) Selection
 			flagged++
 		}
 	}
-	flaggedRoom := flagged
-	uncertainRoom := int(math.Round(s.Review*float64(items))) - spent.Uncertain
-	if s.Budget > 0 {
-		room := max(s.Budget-spent.Audit-spent.Flagged-spent.Uncertain, 0)
-		flaggedRoom = min(flaggedRoom, room)
-		uncertainRoom = min(uncertainRoom, room-flaggedRoom)
-	}
+	flaggedRoom, uncertainRoom := s.Room(flagged, len(candidates)-flagged, items, spent)
 	sel := Selection{Cutoff: NoCutoff}
 	for _, c := range candidates {
 		switch {
@@ -137,6 +131,17 @@ func (s Shares) Select(candidates []Candidate, items int, spent Spent) Selection
 		sel.Cutoff.Flagged = 0
 	}
 	return sel
+}
+
+// Room is how many Select takes of so many flagged candidates, and of so many others.
+func (s Shares) Room(flagged, others, items int, spent Spent) (flaggedRoom, uncertainRoom int) {
+	uncertain := min(max(int(math.Round(s.Review*float64(items)))-spent.Uncertain, 0), others)
+	if s.Budget == 0 {
+		return flagged, uncertain
+	}
+	room := max(s.Budget-spent.Audit-spent.Flagged-spent.Uncertain, 0)
+	flagged = min(flagged, room)
+	return flagged, min(uncertain, room-flagged)
 }
 
 // Mix spreads the audit through the review items, keeping the order of each. It gives the place in the queue of

@@ -40,7 +40,7 @@ func TestStoredCountsEqualScansAfterAnyChanges(t *testing.T) {
 			`UPDATE items SET role = iif(?2, 'context', '') WHERE id = ?1`,
 			`DELETE FROM items WHERE id = ?1 AND ?2`,
 			`DELETE FROM suggestions WHERE item_id = ?1 AND ?2`,
-			`INSERT INTO tasks (project_id, round_id, item_id, current, flagged, plan, rank, state, lane) SELECT 1, 1, id, 0, ?2, '', 0, 'open', '-' FROM items WHERE id = ?1`,
+			`INSERT INTO tasks (project_id, round_id, item_id, current, flagged, plan, rank, state, lane) SELECT 1, 1, id, 0, ?2, '{}', 0, 'open', '-' FROM items WHERE id = ?1`,
 			`UPDATE tasks SET state = iif(?2, 'open', 'busy'), lane = iif(?2, '-1-', NULL), started = 1 WHERE item_id = ?1`,
 			`INSERT OR IGNORE INTO seats (project_id, task_id, coder_id, state, aside, judgment_id, expires) SELECT 1, id, 1 + ?2, 'held', 0, 0, 0 FROM tasks WHERE item_id = ?1`,
 			`UPDATE seats SET state = 'answered' WHERE coder_id = 1 + ?2 AND task_id IN (SELECT id FROM tasks WHERE item_id = ?1)`,

@@ -24,18 +24,19 @@ type ItemShape struct {
 	Columns []string
 }
 
-// ItemShape looks over a project's items.
-func (q *Queries) ItemShape(project corpus.ProjectID) (ItemShape, error) {
-	// The condition is that of the index items_with_extras.
-	const items = ` FROM items i INDEXED BY items_with_extras WHERE project_id = ?1 AND NOT excluded
+// itemsWithExtras has the condition of its index.
+const itemsWithExtras = ` FROM items i INDEXED BY items_with_extras WHERE project_id = ?1 AND NOT excluded
 		AND +import_id IN (SELECT id FROM imports WHERE project_id = ?1 AND ready)
 		AND (parent <> '' OR start_ns <> 0 OR end_ns <> 0 OR reference <> '' OR columns IS NOT NULL)`
+
+// ItemShape looks over a project's items.
+func (q *Queries) ItemShape(project corpus.ProjectID) (ItemShape, error) {
 	var columns bool
 	shape, err := one(q, func(s *ItemShape) []any { return []any{&s.Parents, &s.Times, &s.References, &columns} },
 		`SELECT ifnull(max(parent <> ''), 0) OR EXISTS (SELECT 1 FROM groups WHERE project_id = ?1 AND NOT dialogue),
-		ifnull(max(start_ns <> 0 OR end_ns <> 0), 0), ifnull(max(reference <> ''), 0), count(columns) > 0`+items, project)
+		ifnull(max(start_ns <> 0 OR end_ns <> 0), 0), ifnull(max(reference <> ''), 0), count(columns) > 0`+itemsWithExtras, project)
 	if err == nil && columns {
-		shape.Columns, err = values[string](q, `SELECT DISTINCT c.key FROM (SELECT columns`+items+`) i, json_each(i.columns) c ORDER BY 1`, project)
+		shape.Columns, err = values[string](q, `SELECT DISTINCT c.key FROM (SELECT columns`+itemsWithExtras+`) i, json_each(i.columns) c ORDER BY 1`, project)
 	}
 	return shape, err
 }

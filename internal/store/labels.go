@@ -149,8 +149,7 @@ func (q *Queries) ReferenceAnswers(project corpus.ProjectID) ([]SourceAnswer, er
 
 // ReviewSize counts the items in the review round, by whether they were sent for their flag.
 func (q *Queries) ReviewSize(project corpus.ProjectID) (map[bool]int, error) {
-	return pairs[bool, int](q, `SELECT t.flagged, count(*) FROM rounds r CROSS JOIN tasks t ON t.round_id = r.id
-		WHERE r.project_id = ? AND r.kind = 'review' GROUP BY 1`, project)
+	return pairs[bool, int](q, `SELECT t.flagged, sum(n)`+taskCounts+`AND r.kind = 'review' GROUP BY 1`, project)
 }
 
 // VerdictSources counts a project's verdicts by how they were settled.
@@ -160,6 +159,5 @@ func (q *Queries) VerdictSources(project corpus.ProjectID) (map[corpus.Source]in
 
 // HasReference reports whether any of a project's items came with a label.
 func (q *Queries) HasReference(project corpus.ProjectID) (bool, error) {
-	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM imports m CROSS JOIN codable_items i ON i.import_id = m.id
-		WHERE m.project_id = ? AND i.reference <> '')`, project)
+	return value[bool](q, `SELECT EXISTS (SELECT 1`+itemsWithExtras+` AND reference <> '' AND role <> 'context')`, project)
 }

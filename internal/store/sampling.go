@@ -83,20 +83,33 @@ func (q *Queries) FreshItems(project corpus.ProjectID, f FreshFilter) ([]corpus.
 		ORDER BY i.id`, project, asJSON{f.Imports}, f.Queued, f.Unsent)
 }
 
-// ReviewCandidates lists the items with a suggestion that could be sent for review: those not in the audit or
-// another round, and not started. It also counts all the codable items that it looked at. Unless unqueued is
-// set, it looks only at items in a stratum.
-func (q *Queries) ReviewCandidates(project corpus.ProjectID, unqueued bool) (candidates []route.Candidate, items int, err error) {
-	const among = ` WHERE i.project_id = ?1 AND (?2 OR i.stratum_id IS NOT NULL) `
-	if items, err = value[int](q, `SELECT ifnull(sum(codable), 0) FROM imports i`+among+`AND ready`, project, unqueued); err != nil {
+// takenSQL selects the items that cannot be sent for review: those in the audit or another round, and those started.
+const takenSQL = `SELECT item_id FROM audit UNION ALL SELECT item_id FROM tasks
+	WHERE +project_id = ?1 AND (started OR round_id NOT IN (SELECT id FROM rounds WHERE kind = 'review'))`
+
+// uncodableSQL selects the items that take no code, by the index items_uncodable.
+const uncodableSQL = `SELECT id FROM items INDEXED BY items_uncodable WHERE project_id = ?1 AND (role = 'context' OR excluded)`
+
+// ReviewCandidates lists the items in a stratum that have a suggestion and could be sent for review. It also counts
+// all the codable items in a stratum.
+func (q *Queries) ReviewCandidates(project corpus.ProjectID) (candidates []route.Candidate, items int, err error) {
+	const queued = ` WHERE m.project_id = ?1 AND m.ready AND m.stratum_id IS NOT NULL `
+	if items, err = value[int](q, `SELECT ifnull(sum(codable), 0) FROM imports m`+queued, project); err != nil {
 		return nil, 0, err
 	}
-	candidates, err = all(q, func(c *route.Candidate) []any { return []any{&c.Item, &c.Entropy, &c.Flagged} },
-		`SELECT s.item_id, s.entropy, s.flagged FROM suggestions s CROSS JOIN codable_items i ON i.id = s.item_id`+among+`
-		AND s.project_id = ?1 AND NOT EXISTS (SELECT 1 FROM audit WHERE item_id = i.id)
-		AND NOT EXISTS (SELECT 1 FROM tasks t JOIN rounds r ON r.id = t.round_id WHERE t.item_id = i.id AND (t.started OR r.kind <> 'review'))`,
-		project, unqueued)
+	candidates, err = all(q, func(c *route.Candidate) []any { return []any{(*int64)(&c.Item), &c.Entropy, &c.Flagged} },
+		`SELECT s.item_id, s.entropy, s.flagged FROM imports m CROSS JOIN items i ON i.import_id = m.id
+		CROSS JOIN suggestions s ON s.item_id = i.id`+queued+`AND i.id NOT IN (`+takenSQL+` UNION ALL `+uncodableSQL+`)`, project)
 	return candidates, items, err
+}
+
+// CountCandidates counts, by whether they are flagged, what ReviewCandidates would list once every item was in a
+// stratum and some more in the audit. It reads only the items that are no candidates.
+func (q *Queries) CountCandidates(project corpus.ProjectID, audit []corpus.ItemID) (map[bool]int, error) {
+	return pairs[bool, int](q, `WITH taken AS MATERIALIZED (SELECT count(*) n, count(*) FILTER (WHERE flagged) flagged FROM suggestions
+			WHERE +project_id = ?1 AND item_id IN (`+takenSQL+` UNION ALL SELECT value FROM json_each(?2)) AND item_id NOT IN (`+uncodableSQL+`))
+		SELECT flagged, sum(n) FROM (SELECT flagged, n`+suggestionCounts+`
+			UNION ALL SELECT 1, -flagged FROM taken UNION ALL SELECT 0, flagged - n FROM taken) GROUP BY 1`, project, asJSON{audit})
 }
 
 // Spent counts the audit, and the review items that have been started.

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"strings"
 	"unicode"
 
@@ -209,6 +210,9 @@ func (q *Queries) FindAllItems(project corpus.ProjectID, f ItemFilter) ([]corpus
 
 // CountFound counts the items that pass a filter.
 func (q *Queries) CountFound(project corpus.ProjectID, f ItemFilter) (int, error) {
+	if reflect.DeepEqual(f, ItemFilter{Codable: true}) {
+		return q.CountItems(project)
+	}
 	s, err := newSearch(project, f, 0)
 	if err != nil {
 		return 0, err

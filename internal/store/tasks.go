@@ -104,10 +104,11 @@ func (q *Queries) TaskIDs(project corpus.ProjectID, f TaskFilter) ([]corpus.Task
 
 // TasksAwaiting lists the unsettled tasks whose course may change when a coder joins or leaves the team.
 func (q *Queries) TasksAwaiting(project corpus.ProjectID, coder corpus.UserID) ([]corpus.TaskID, error) {
-	return values[corpus.TaskID](q, `SELECT t.id FROM rounds r CROSS JOIN tasks t ON t.round_id = r.id
-		WHERE r.project_id = ?1 AND t.state <> 'retired' AND (t.state <> 'settled' AND (t.plan ->> 'owner' = ?2 OR t.plan ->> 'everyone')
-			OR EXISTS (SELECT 1 FROM seats s WHERE s.task_id = t.id AND (s.coder_id = ?2 AND s.state IN ('held', 'later')
-				OR t.state <> 'settled' AND s.state IN ('declined', 'barred'))))`, project, coder)
+	return values[corpus.TaskID](q, `SELECT id FROM tasks WHERE project_id = ?1
+			AND state NOT IN ('settled', 'retired') AND (plan ->> 'owner' OR plan ->> 'everyone') AND (plan ->> 'owner' = ?2 OR plan ->> 'everyone')
+		UNION SELECT t.id FROM users u CROSS JOIN seats s ON s.project_id = ?1 AND s.coder_id = u.id AND s.state IN ('held', 'later', 'declined', 'barred')
+			CROSS JOIN tasks t ON t.id = s.task_id AND t.state <> 'retired'
+			WHERE iif(s.state IN ('held', 'later'), s.coder_id = ?2, t.state <> 'settled')`, project, coder)
 }
 
 // TasksUsing lists the tasks, retired ones too, in which an answer or the verdict names a code or asks about it.

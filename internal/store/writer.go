@@ -19,6 +19,8 @@ const Chunk = 500
 const (
 	// batchTime is how long the writer keeps adding waiting writes to a transaction before it commits.
 	batchTime = 5 * time.Millisecond
+	// chunkTime is how long a chunk should keep the coders' saves waiting.
+	chunkTime = 8 * time.Millisecond
 	// watchEvery is how often the writer looks for commits by other processes.
 	watchEvery = 200 * time.Millisecond
 )
@@ -66,12 +68,20 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 	return w.err
 }
 
-// WriteChunks writes rows a Chunk to a transaction.
+// WriteChunks writes rows up to a Chunk to a transaction. After the first, each is sized to take about chunkTime.
 func WriteChunks[T any](ctx context.Context, db *DB, rows []T, fn func(*Tx, []T) error) error {
-	for chunk := range slices.Chunk(rows, Chunk) {
-		if err := db.Write(ctx, func(tx *Tx) error { return fn(tx, chunk) }); err != nil {
+	for size := Chunk; len(rows) > 0; {
+		n := min(size, len(rows))
+		err := db.Write(ctx, func(tx *Tx) error {
+			start := time.Now()
+			err := fn(tx, rows[:n:n])
+			size = min(max(int(time.Duration(n)*chunkTime/(time.Since(start)+1)), Chunk/10), Chunk)
+			return err
+		})
+		if err != nil {
 			return err
 		}
+		rows = rows[n:]
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ UPDATE imports SET codable = (SELECT count(*) FROM items WHERE import_id = impor
 
 CREATE INDEX items_uncodable ON items (project_id) WHERE role = 'context' OR excluded;
 CREATE INDEX items_with_extras ON items (project_id) WHERE parent <> '' OR start_ns <> 0 OR end_ns <> 0 OR reference <> '' OR columns IS NOT NULL;
-CREATE INDEX suggestions_flagged ON suggestions (project_id) WHERE flagged;
+CREATE INDEX tasks_naming_coders ON tasks (project_id) WHERE state NOT IN ('settled', 'retired') AND (plan ->> 'owner' OR plan ->> 'everyone');
 
 -- +goose StatementBegin
 CREATE TRIGGER count_new_task AFTER INSERT ON tasks
