@@ -12,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 
 	"tercet/internal/export"
+	"tercet/internal/report"
 	"tercet/templates"
 )
 
@@ -26,7 +27,14 @@ func (s *Server) showDownloads(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.render(templates.Download(c.page(), summary))
+	check, asOf, err := s.Reports.Check(c.ctx, c.who.Project, report.Live)
+	if err != nil {
+		return err
+	}
+	if !asOf.IsZero() {
+		check += asOf.Format(", as of 2 Jan 15:04")
+	}
+	return c.render(templates.Download(c.page(), summary, check))
 }
 
 func (s *Server) download(c *call) error {

@@ -7,6 +7,7 @@ import (
 	"text/template"
 
 	"tercet/internal/corpus"
+	"tercet/internal/report"
 )
 
 //go:embed card.md.tmpl
@@ -25,17 +26,21 @@ func writeCard(w io.Writer, t *table, c census, splits []*split) error {
 	if err != nil {
 		return err
 	}
+	check, err := report.MachineCheck(t.q, t.project)
+	if err != nil {
+		return err
+	}
 	card := struct {
 		Request
 		Summary
-		Title           string
+		Title, Check    string
 		Book            *corpus.Codebook
 		Splits          []*split
 		Labelled        bool
 		Sources         map[string]int
 		Rows, Simulated int
 		Columns, Notes  []string
-	}{Request: t.Request, Summary: summary, Title: t.project.Name, Book: t.book, Splits: splits, Labelled: t.codes != nil,
+	}{Request: t.Request, Summary: summary, Title: t.project.Name, Check: check, Book: t.book, Splits: splits, Labelled: t.codes != nil,
 		Sources: c.sources, Simulated: c.simulated, Columns: t.header(), Notes: t.notes}
 	if t.Pseudonyms {
 		card.Title = "Corpus"

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"tercet/internal/corpus"
-	"tercet/internal/report"
 	"tercet/internal/store"
 )
 
@@ -16,8 +15,6 @@ type Summary struct {
 	// Difficult counts the verdicts of items sent because the machine was unsure, and Random those of items
 	// drawn at random.
 	Difficult, Random int
-	// Check says what the audit has shown of the machine's labels.
-	Check string
 }
 
 // Summary counts a project's labels.
@@ -44,8 +41,7 @@ func summarise(q *store.Queries, p corpus.Project) (sum Summary, err error) {
 		sum.Agreed += n
 	}
 	sum.Difficult, sum.Random = verdicts[corpus.ReviewRound], verdicts[corpus.AuditRound]+verdicts[corpus.CalibrationRound]
-	sum.Check, err = report.MachineCheck(q, p)
-	return sum, err
+	return sum, nil
 }
 
 // Selection says how the agreed items were chosen, and what follows from that. It is empty where all or none are agreed.

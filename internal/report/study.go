@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"tercet/internal/corpus"
 	"tercet/internal/route"
@@ -181,7 +182,8 @@ const NotChecked = "not yet checked"
 // MachineCheck says what the audit has shown of the labels that no person has settled: NotChecked, or their
 // estimated accuracy with its interval.
 func MachineCheck(q *store.Queries, p corpus.Project) (string, error) {
-	if size, err := q.AuditSize(p.ID); err != nil || size == 0 {
+	audit, err := q.AuditItems(p.ID, store.Split{})
+	if checked, _, _ := (ledger{audit: audit}).prefix(); err != nil || len(checked) == 0 {
 		return NotChecked, err
 	}
 	l, err := readLedger(q, p, store.Split{})
@@ -195,8 +197,13 @@ func MachineCheck(q *store.Queries, p corpus.Project) (string, error) {
 	return say("an estimated %s are right (95%% interval %s, from %s)", Share.Value(f), Share.Interval(f), count(f.N, "blind audit item")), nil
 }
 
+// Check is MachineCheck as lately computed, with the time of its data unless it is current.
+func (s *Service) Check(ctx context.Context, p corpus.Project, patience Patience) (string, time.Time, error) {
+	return cached(ctx, s, p, "checked", patience, func(q *store.Queries) (string, error) { return MachineCheck(q, p) })
+}
+
 // Checked reports whether the audit has measured the machine's labels, as lately computed.
 func (s *Service) Checked(ctx context.Context, p corpus.Project) (bool, error) {
-	text, _, err := cached(ctx, s, p, "checked", Live, func(q *store.Queries) (string, error) { return MachineCheck(q, p) })
+	text, _, err := s.Check(ctx, p, Live)
 	return text != NotChecked, err
 }
