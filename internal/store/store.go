@@ -74,6 +74,10 @@ func createPrivate(path string) error {
 	return file.Close()
 }
 
+// journalInMemory keeps the pages by which a savepoint is undone out of a temporary file, where each would cost two
+// system calls.
+const journalInMemory = `PRAGMA temp_store = MEMORY`
+
 func (db *DB) connect(ctx context.Context) (err error) {
 	path := filepath.Join(db.Dir, FileName)
 	if err := createPrivate(path); err != nil {
@@ -86,7 +90,7 @@ func (db *DB) connect(ctx context.Context) (err error) {
 		return openProblem(path, err)
 	}
 	db.writer.SetMaxOpenConns(1)
-	if err = db.writer.PingContext(ctx); err == nil {
+	if _, err = db.writer.ExecContext(ctx, journalInMemory); err == nil {
 		db.readers, err = sql.Open("sqlite3", db.dsn+"&_query_only=on")
 	}
 	if err != nil {
