@@ -471,7 +471,7 @@ func NewModelRun(p Page, corpora []evaluate.Corpus) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "</details> <details><summary>Compare LLMs</summary> <label>Models at this project's LLM address, one to a line <textarea name=\"llms\" rows=\"3\" placeholder=\"gpt-4o-mini=0.15/0.60\"></textarea></label> <small>After each name, give the price of a million input and output tokens. Names in the talk are replaced, and the project's spending cap holds.</small> <label>Score only this many items of each corpus <input type=\"number\" name=\"sample\" min=\"1\" placeholder=\"200 with LLMs\"></label></details> <button class=\"primary\">Start</button></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 33, "</details> <details><summary>Compare LLMs</summary> <label>Models at this project's LLM address, one to a line <textarea name=\"llms\" rows=\"3\" placeholder=\"gpt-4o-mini=0.15/0.60\"></textarea></label> <small>After each name, give the price of a million input and output tokens. Names in the talk are replaced, and the project's spending cap holds.</small> <label>Score only this many items of each corpus (200 with LLMs) <input type=\"number\" name=\"sample\" min=\"1\"></label></details> <button class=\"primary\">Start</button></form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -16,7 +16,7 @@ func TestALeadGeneratesADatasetAndComparesModelsOnIt(t *testing.T) {
 	tab := s.Tab(s.Lead).Go("/p/study/models").See("No model has been trained yet").Shot("models-empty")
 	tab.Go("/p/study/models/generate").Fill("[name=per_code]", "12").Press("Generate").See("Made 132 synthetic examples").Shot("models-generate")
 	tab.Go("/p/study/models/new").Until(`[...document.querySelectorAll("main details")].every((d) => (d.open = true))`)
-	tab.Fill("[name=folds]", "49").Press("Start").See("each fold needs a lesson or video of its own").Shot("models-new")
+	tab.Fill("[name=folds]", "49").Press("Start").See("Each fold needs a lesson or video of its own").Shot("models-new")
 	tab.Fill("[name=folds]", "3").Press("Start").See("Differences in macro-F1").Shot("models-run")
 	tab.Press("Use for suggestions").See("has labelled 4 items").Shot("models-list")
 	tab.Go("/p/study/import").See("Synthetic: templates").See("Labels by TF-IDF").Shot("models-imports")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"testing"
 
@@ -44,6 +45,16 @@ func TestScripts(t *testing.T) {
 					switch what {
 					case "model":
 						encodertest.Open(t)
+					case "python":
+						// Python downloads the encoder, by whatever way this machine reaches Hugging Face.
+						for _, name := range []string{"TERCET_PYTHON", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "HTTPS_PROXY", "HF_HUB_DISABLE_XET"} {
+							if value := os.Getenv(name); value != "" {
+								ts.Setenv(name, value)
+							}
+						}
+						if ts.Getenv("TERCET_PYTHON") == "" {
+							testenv.Missing(t, "a Python for fine-tuning", errors.New("TERCET_PYTHON is not set"))
+						}
 					case "shared":
 						ts.Setenv("SHARED", testenv.Shared(t))
 					default:

@@ -189,7 +189,7 @@ func (r *reader) examples(from store.ImportID) (entries []entry, err error) {
 		if e.Set.Origin == store.Synthetic {
 			turn.Origin = engine.Written
 		}
-		if added := r.add(turn, fmt.Sprint("example:", e.ID), e.Code, nil); !e.Retired {
+		if added := r.add(turn, fmt.Sprint("example:", e.ID), e.Code, nil); e.Code != 0 && !e.Retired {
 			entries = append(entries, added)
 		}
 		return nil
@@ -274,5 +274,17 @@ func (r *reader) corpus(part Part, held []Corpus) (entries []entry, err error) {
 	for i := range entries {
 		entries[i].Corpus = name
 	}
-	return entries, nil
+	return entries, r.markAuditCopies(entries)
+}
+
+// markAuditCopies finds the project's audit items among entries that came another way, as those of an export do.
+func (r *reader) markAuditCopies(entries []entry) error {
+	audit := map[[2]string]bool{}
+	err := r.q.EachAuditText(r.project.ID, func(group, text string) { audit[[2]string{group, text}] = true })
+	for i, e := range entries {
+		if t := r.turn(e); t.Item == 0 {
+			entries[i].Audit = audit[[2]string{r.Dialogues[e.Dialogue].Name, t.Text}]
+		}
+	}
+	return err
 }

@@ -210,6 +210,16 @@ func TestAuditItemsAreScoredApartAndNeverLearnt(t *testing.T) {
 		t.Errorf("the coders' blind κ is %+v in the audit, and %+v outside it", random.Coders, others.Coders)
 	}
 
+	copied := evaluate.Part{Corpus: "copy.csv", Path: filepath.Join(t.TempDir(), "copy.csv")}
+	text := "lesson,text,label\n"
+	for i, it := range items {
+		text += fmt.Sprintf("%s,%s,%s\n", it.Group, it.Text, codes[i%4])
+	}
+	s.Must(os.WriteFile(copied.Path, []byte(text), 0o600))
+	if learnt := run(s, evaluate.Plan{Train: evaluate.Mix{copied}, Models: logistic}).Results.Learnt; learnt != len(items)-audit {
+		t.Errorf("%d items were learnt from a copy of the corpus, audit items among them", learnt)
+	}
+
 	s.Script(s.AddLesson("new", 20))
 	s.Must(s.Accounts.Change(t.Context(), s.Lead, s.Lead.ID, corpus.Lead, true, false))
 	s.Send(route.Shares{Review: 1, Audit: 0.25, AuditMax: 400}, route.AllThree)

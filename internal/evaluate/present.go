@@ -152,7 +152,7 @@ func (r Run) contrasts() Table {
 func (r Run) set(number int, set Set) Section {
 	scores := Table{Title: say("Scores on %d items", set.Models[0].Plain.Items),
 		Rows: [][]string{{"Model", "Accuracy", "Weighted F1", "κ", "Macro-F1", "95% by item", "95% by group"}},
-		Note: "The intervals are macro-F1's. By group: " + set.Models[0].Cluster.Interval}
+		Note: "The intervals are macro-F1's, from resampling items and from resampling lessons or videos. For the second: " + set.Models[0].Cluster.Interval}
 	if set.Coders.Defined() {
 		scores.Note = "The coders' own mean κ on these items is " + report.Coefficient.Phrase(set.Coders) + ". " + scores.Note
 	}
@@ -194,14 +194,21 @@ func (r Run) set(number int, set Set) Section {
 }
 
 func (r Run) efforts() Table {
-	t := Table{Title: "Training and labelling", Rows: [][]string{{"Model", "Seconds", "Flagged"}}}
+	t := Table{Title: "Training and labelling", Rows: [][]string{{"Model", "Seconds"}}}
+	if r.Plan.Has(Learner) {
+		t.Rows[0] = append(t.Rows[0], "Flagged")
+		t.Note = "Flagged counts the items that the learner could not align, in one fold's model or more. "
+	}
 	if r.Plan.Has(LLM) {
 		t.Rows[0] = append(t.Rows[0], "Calls", "Input tokens", "Output tokens", "Cost", "No usable reply")
-		t.Note = "An item with no usable reply counts as given the training corpus's commonest code. "
+		t.Note += "An item with no usable reply counts as given the training corpus's commonest code."
 	}
 	for model, e := range r.Results.Efforts {
 		m := r.Plan.Models[model]
-		row := []string{m.Label(), say("%.1f", e.Seconds), map[bool]string{true: say("%d", e.Flagged)}[m.Kind == Learner]}
+		row := []string{m.Label(), say("%.1f", e.Seconds)}
+		if r.Plan.Has(Learner) {
+			row = append(row, map[bool]string{true: say("%d", e.Flagged)}[m.Kind == Learner])
+		}
 		if e.Detail != "" {
 			row[0] += " (" + e.Detail + ")"
 		}
@@ -210,7 +217,6 @@ func (r Run) efforts() Table {
 		}
 		t.Rows = append(t.Rows, append(row, make([]string, len(t.Rows[0])-len(row))...))
 	}
-	t.Note += "Flagged counts the items that the learner could not align, in one fold's model or more."
 	return t
 }
 

@@ -84,6 +84,13 @@ func (q *Queries) ScoredItems(project corpus.ProjectID, reference bool) (map[cor
 		WHERE m.project_id = ? AND iif(?, i.reference <> '', v.code <> 0)`, corpus.CalibrationRound, corpus.ScreeningRound, project, reference)
 }
 
+// EachAuditText calls fn with the group and the text of every audit item.
+func (q *Queries) EachAuditText(project corpus.ProjectID, fn func(group, text string)) error {
+	return each(q, func(it *corpus.Item) []any { return []any{&it.Group, &it.Text} }, func(it corpus.Item) error { fn(it.Group, it.Text); return nil },
+		`SELECT g.name, i.text FROM strata s CROSS JOIN audit a ON a.stratum_id = s.id CROSS JOIN items i ON i.id = a.item_id
+		CROSS JOIN groups g ON g.id = i.group_id WHERE s.project_id = ?`, project)
+}
+
 // EachImportedExample calls fn for every turn that an import of examples brought, set by set in spoken order.
 func (q *Queries) EachImportedExample(project corpus.ProjectID, from ImportID, fn func(PlacedExample) error) error {
 	return each(q, placedColumns, fn, `SELECT `+exampleFields+` FROM example_sets_in_use s CROSS JOIN examples e ON e.set_id = s.id
