@@ -40,7 +40,9 @@ def comparison(scores: np.ndarray) -> dict[str, Any]:
 
 
 def domain_effect(hits: list[int], items: list[int]) -> dict[str, Any]:
-    right = np.concatenate([np.arange(n) < h for h, n in zip(hits, items, strict=True)]).astype(float)
+    right = np.concatenate(
+        [np.arange(n) < h for h, n in zip(hits, items, strict=True)]
+    ).astype(float)
     domains = np.eye(len(items))[np.repeat(np.arange(len(items)), items)][:, 1:]
     fit = sm.Logit(right, sm.add_constant(domains)).fit(disp=False)
     return {"hits": hits, "items": items, "statistic": fit.llr, "p": fit.llr_pvalue}
@@ -48,15 +50,24 @@ def domain_effect(hits: list[int], items: list[int]) -> dict[str, Any]:
 
 def classifiers(texts: list[str], classes: list[int], trained: int) -> dict[str, Any]:
     vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(3, 5))
-    x, tested = vectorizer.fit_transform(texts[:trained]), vectorizer.transform(texts[trained:])
-    logistic = LogisticRegression(class_weight="balanced", tol=1e-8, max_iter=1000).fit(x, classes[:trained])
-    svm = LinearSVC(class_weight="balanced", tol=1e-8, random_state=0).fit(x, classes[:trained])
+    x, tested = (
+        vectorizer.fit_transform(texts[:trained]),
+        vectorizer.transform(texts[trained:]),
+    )
+    logistic = LogisticRegression(class_weight="balanced", tol=1e-8, max_iter=1000).fit(
+        x, classes[:trained]
+    )
+    svm = LinearSVC(class_weight="balanced", tol=1e-8, random_state=0).fit(
+        x, classes[:trained]
+    )
     margins = svm.decision_function(tested)
     return {
         "texts": texts,
         "classes": classes[:trained],
         "probabilities": logistic.predict_proba(tested).round(4).tolist(),
-        "margins": (margins if margins.ndim == 2 else np.c_[-margins, margins]).round(4).tolist(),
+        "margins": (margins if margins.ndim == 2 else np.c_[-margins, margins])
+        .round(4)
+        .tolist(),
     }
 
 
@@ -66,17 +77,28 @@ def main() -> None:
     tied = random.integers(8, 14, (3, 9)) / 16
     tests = {
         "comparisons": [comparison(plain), comparison(tied)],
-        "domains": [domain_effect([410, 455, 370, 440], [600, 580, 610, 590]), domain_effect([7, 9], [12, 13])],
+        "domains": [
+            domain_effect([410, 455, 370, 440], [600, 580, 610, 590]),
+            domain_effect([7, 9], [12, 13]),
+        ],
     }
-    (INTERNAL / "stats/testdata/comparisons.json").write_text(json.dumps(tests, allow_nan=False) + "\n")
+    (INTERNAL / "stats/testdata/comparisons.json").write_text(
+        json.dumps(tests, allow_nan=False) + "\n"
+    )
 
     with (INTERNAL / "demo/content/lesson.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    texts = ["OK", "ok", "Sí,  señor", "SÍ, señor"] + [row["text"] for row in rows[:120]] + ["", "ωωω"]
+    texts = (
+        ["OK", "ok", "Sí,  señor", "SÍ, señor"]
+        + [row["text"] for row in rows[:120]]
+        + ["", "ωωω"]
+    )
     asks = [int("?" in text) for text in texts]
     lengths = [min(len(text) // 18, 4) for text in texts]
     cases = [classifiers(texts, asks, 100), classifiers(texts, lengths, 100)]
-    (INTERNAL / "classify/tfidf/testdata/reference.json").write_text(json.dumps(cases) + "\n")
+    (INTERNAL / "classify/tfidf/testdata/reference.json").write_text(
+        json.dumps(cases) + "\n"
+    )
 
 
 if __name__ == "__main__":
