@@ -52,7 +52,7 @@ func file(t *testing.T, name string, videos int, row func(video, i int) (string,
 func easy(video, i int) (string, int) { return fmt.Sprint(phrases[i%4], " ", video*100+i), i % 4 }
 
 // private can be learnt only from the video's own comments.
-func private(video, i int) (string, int) {
+func private(video, _ int) (string, int) {
 	return strings.Repeat(string(rune('α'+video)), 8), video % 4
 }
 
