@@ -37,7 +37,7 @@ func TestALeadMovesAProjectAndErasesAParticipantInTheBrowser(t *testing.T) {
 	s.Must(os.WriteFile(archive, []byte(tab.Download("Download the archive")), 0o600))
 	tab.Fill("[name=speaker]", studiotest.Pupil).Press("Show what would go with the participant").See("The name stays in").Shot("erase-confirm")
 	tab.Fill("[name=confirm]", "study").Press("Erase for good").See("othing was erased")
-	tab.Fill("[name=confirm]", studiotest.Pupil).Press("Erase for good").See("replaced by a fresh one")
+	tab.Fill("[name=confirm]", studiotest.Pupil).Press("Erase for good").See("Erased 14 items")
 	tab.Go("/backups").See("After an erasure").Fill("[name=name]", "copy").Upload("[type=file]", archive).Press("Bring it in").See("names of these members").Shot("backups")
 	tab.Fill("[name=same]", "lead, coder1, coder2, coder3, rater").Press("Bring it in").See("Brought in the project")
 }

@@ -179,7 +179,7 @@ func TestABadArchiveLeavesNothing(t *testing.T) {
 		"newer version":               edited(t, archive, "tercet-project.json", `\d+`, "9999"),
 		"never writes":                edited(t, archive, "files/recordings/../../../tercet.db", `^`, "x"),
 		"name the table's columns":    table("log", `"who"`, `"who) SELECT 1; --"`),
-		"items.jsonl: line":         table("items", `\n\[1,`, "\n[true,[],"),
+		"items.jsonl: line":           table("items", `\n\[1,`, "\n[true,[],"),
 		"that is missing":             table("groups", `\n\[1,`, "\n[77,"),
 		"exactly one project":         table("projects", `\n$`, "\n"+`[2,"b","b",1,1,0]`+"\n"),
 		"out of range":                table("error_reports", `\n\[1,`, "\n[9000000000000000000,"),

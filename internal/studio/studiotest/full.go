@@ -29,11 +29,13 @@ import (
 // What a Full study holds that tests look for. Pupil speaks in Lesson and in OtherLesson, and only her turns have
 // PupilWord. Every turn of Lesson has LessonWord.
 const (
-	Lesson, OtherLesson   = "Harbourside", "Meadowlark"
-	Pupil                 = "Zuleika Obuya"
-	LessonWord, PupilWord = "quokka", "zeppelin"
-	// Password is the lead's, and LLMKey the project's.
-	Password, LLMKey = "correct horse battery", "sk-kept-at-home"
+	Lesson      = "Harbourside"
+	OtherLesson = "Meadowlark"
+	Pupil       = "Zuleika Obuya"
+	LessonWord  = "quokka"
+	PupilWord   = "zeppelin"
+	Password    = "correct horse battery" // the lead's
+	LLMKey      = "sk-kept-at-home"
 )
 
 const tinyCodebook = `name: Tiny
