@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	keys "github.com/chromedp/chromedp/kb"
@@ -57,9 +58,8 @@ func TestTwelveWorkbooksFromUploadToTheAgreedCorpus(t *testing.T) {
 	lead.Upload("#files", workbooks...).Press("Upload and preview").See("6,324").Shot("study-preview")
 	webtest.Eval[chromedp.Void](lead, `document.querySelector("button[name=import]").click()`)
 	lead.Press("Next: label by machine").See("Connect an LLM").Press("Label 6,324 items").Until(`document.querySelector("main progress")`)
-	for !strings.Contains(lead.Text("main"), "Next: send to coders") {
-		stage := lead.Text(".job")
-		lead.Until(`(document.querySelector(".job")?.innerText ?? "") !== ` + webtest.Quote(stage) + ` || document.body.innerText.includes("Next: send")`)
+	for lead.Text(".job") != "" { // for as long as the machine takes
+		time.Sleep(200 * time.Millisecond)
 	}
 	lead.Shot("study-labelled").Press("Next: send to coders").See("for each coder").Shot("study-plan")
 	var plan []int
