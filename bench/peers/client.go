@@ -40,7 +40,7 @@ func (c client) send(ctx context.Context, method, path, contentType string, body
 	}
 	reply, err := io.ReadAll(response.Body)
 	if response.StatusCode >= http.StatusBadRequest {
-		err = fmt.Errorf("%s %s: %s: %.200s", method, path, response.Status, reply)
+		err = fmt.Errorf("%s %s: %s: %.120q", method, path, response.Status, reply)
 	}
 	return reply, errors.Join(err, response.Body.Close())
 }

@@ -14,7 +14,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"time"
 )
 
 // labelStudio runs as it does after pip install: with its own server, on SQLite.
@@ -98,17 +97,6 @@ func (l *labelStudio) load(ctx context.Context) (_ cost, err error) {
 		err = fmt.Errorf("%d items were imported", imported.Tasks)
 	}
 	return loaded, err
-}
-
-// within measures a call to a server, and gives up on it at a limit.
-func within(ctx context.Context, s *server, limit time.Duration, call func(context.Context) error) (cost, error) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	took, err := timed(func() error { return call(ctx) })
-	if errors.Is(err, context.DeadlineExceeded) {
-		return cost{seconds: took.value, memory: s.memory(), cutShort: true}, nil
-	}
-	return cost{seconds: took.value, memory: s.memory()}, err
 }
 
 func upload(path string) (body *bytes.Buffer, contentType string, err error) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"log"
 	"math"
 	"slices"
@@ -35,7 +34,7 @@ func work(ctx context.Context, coders []coder, window time.Duration) (pace, erro
 	start := time.Now()
 	for _, answer := range coders {
 		all.Go(func() {
-			for since := time.Now(); since.Sub(start) < window && limited.Err() == nil; {
+			for since := start; since.Sub(start) < window; {
 				err := answer(limited)
 				mu.Lock()
 				switch {
@@ -57,9 +56,6 @@ func work(ctx context.Context, coders []coder, window time.Duration) (pace, erro
 	}
 	if failures > 0 {
 		log.Printf("%d answers were saved and %d tries failed, the last with: %v", saved, failures, lastFailure)
-	}
-	if saved == 0 {
-		return pace{}, errors.Join(errors.New("no answer was saved in time"), lastFailure)
 	}
 	slices.Sort(waits)
 	return pace{

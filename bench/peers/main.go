@@ -75,6 +75,9 @@ func (b *bench) run(ctx context.Context, shared string, names []string) (err err
 			return fmt.Errorf("there is no row named %q", name)
 		}
 	}
+	if min(b.items, b.texts, b.examples, b.queries, b.labelled) <= 0 || b.window <= 0 {
+		return errors.New("the sizes and the window must be above zero")
+	}
 	if err := b.read(shared); err != nil {
 		return err
 	}

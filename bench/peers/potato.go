@@ -73,7 +73,7 @@ func (p *potato) load(ctx context.Context) (cost, error) {
 	return cost{seconds: s.startUp.Seconds(), memory: s.memory()}, s.kill()
 }
 
-var potatoItem = regexp.MustCompile(`name="instance_id" value="([^"]+)"`)
+var potatoItem = regexp.MustCompile(`name="instance_id"[^>]* value="([^"]+)"`)
 
 func (p *potato) coder(ctx context.Context, base string, n int) (coder, error) {
 	cookies, err := cookiejar.New(nil)

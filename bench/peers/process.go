@@ -155,3 +155,14 @@ func serve(ctx context.Context, command func(ctx context.Context, port string) *
 		}
 	}
 }
+
+// within measures a call to a server, and gives up on it at a limit.
+func within(ctx context.Context, s *server, limit time.Duration, call func(context.Context) error) (cost, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	took, err := timed(func() error { return call(ctx) })
+	if errors.Is(err, context.DeadlineExceeded) {
+		return cost{seconds: took.value, memory: s.memory(), cutShort: true}, nil
+	}
+	return cost{seconds: took.value, memory: s.memory()}, err
+}

@@ -94,7 +94,8 @@ func (b *bench) studio(ctx context.Context) (err error) {
 			failure = b.try(ctx, made, &o)
 		}
 		if failure != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", t.name, failure))
+			log.Printf("%s: %v", t.name, failure)
+			err = errors.New("not every tool could be measured")
 		}
 		outcomes = append(outcomes, o)
 	}
@@ -130,9 +131,10 @@ func (b *bench) code(ctx context.Context, t tool, o *outcome) (err error) {
 			}
 			coders = append(coders, c)
 		}
-		// One answer warms the server up.
-		if err := coders[0](ctx); err != nil {
-			return err
+		if len(coders) == trio {
+			if _, err := within(ctx, s, b.patience, coders[0]); err != nil {
+				return fmt.Errorf("warming up: %w", err)
+			}
 		}
 		p, err := work(ctx, coders, b.window)
 		o.serving = s.memory()

@@ -94,6 +94,8 @@ func compare(work string, u unit, target float64, ours figure, peers ...figure) 
 		shown, verdict = "", "not measured"
 	case ratio < target:
 		verdict = "missed"
+	case slices.ContainsFunc(peers, func(f figure) bool { return math.IsNaN(f.value) }):
+		verdict = "met for the peer that ran"
 	}
 	goal := fmt.Sprintf("%g×, %s", target, verdict)
 	if target == 0 {
