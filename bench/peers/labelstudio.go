@@ -127,7 +127,6 @@ func (l *labelStudio) coder(_ context.Context, base string, n int) (coder, error
 	}, nil
 }
 
-// export has less to do than the others': its items have only the few answers that the coders gave.
 func (l *labelStudio) export(ctx context.Context) (exported cost, file []byte, err error) {
 	s, err := serve(ctx, l.command)
 	if err != nil {

@@ -113,12 +113,12 @@ func (p *potato) coder(ctx context.Context, base string, n int) (coder, error) {
 	}, nil
 }
 
-// export first replaces the coders' files with that of one who has answered every item.
+// export first replaces the coders' files with that of one who has answered every item, since Potato
+// leaves out items that have no answer.
 func (p *potato) export(ctx context.Context) (cost, []byte, error) {
 	labels := map[string]any{}
-	for _, record := range p.labelled {
-		code := record[len(record)-1]
-		labels[record[0]] = [][]any{{map[string]string{"schema": "move", "name": code}, code}}
+	for _, id := range p.ids {
+		labels[id] = [][]any{{map[string]string{"schema": "move", "name": answerCode}, answerCode}}
 	}
 	answers := filepath.Join(p.task, "answers")
 	if err := errors.Join(os.RemoveAll(answers), writeJSON(filepath.Join(answers, "coder", "user_state.json"),

@@ -43,37 +43,24 @@ type outcome struct {
 // material is what each tool is given.
 type material struct {
 	*bench
-	// itemsFile has the columns id, lesson, speaker, role and text. labelledFile adds label.
-	itemsFile, labelledFile string
-	labelled                [][]string
-	codes                   []string
+	itemsFile  string
+	ids, codes []string
 }
 
 func (b *bench) material() (*material, error) {
-	m := &material{bench: b, itemsFile: filepath.Join(b.dir, "items.csv"), labelledFile: filepath.Join(b.dir, "labelled.csv")}
+	m := &material{bench: b, itemsFile: filepath.Join(b.dir, "items.csv")}
 	for _, code := range b.book.First().Codes {
 		m.codes = append(m.codes, code.Name)
 	}
+	records := [][]string{{"id", "lesson", "speaker", "role", "text"}}
 	for _, lesson := range b.lessons {
-		for i := range min(len(lesson.Turns), b.items-len(m.labelled)) {
-			turn := &lesson.Turns[i]
-			m.labelled = append(m.labelled, []string{
-				"u" + strconv.Itoa(len(m.labelled)), lesson.Name, turn.Speaker, fmt.Sprint(turn.Role), turn.Text, m.codes[max(0, b.class(turn))],
-			})
+		for _, turn := range lesson.Turns[:min(len(lesson.Turns), b.items-len(m.ids))] {
+			id := "u" + strconv.Itoa(len(m.ids))
+			m.ids, records = append(m.ids, id), append(records, []string{id, lesson.Name, turn.Speaker, string(turn.Role), turn.Text})
 		}
 	}
-	header := []string{"id", "lesson", "speaker", "role", "text", "label"}
-	for path, columns := range map[string]int{m.itemsFile: len(header) - 1, m.labelledFile: len(header)} {
-		records := [][]string{header[:columns]}
-		for _, record := range m.labelled {
-			records = append(records, record[:columns])
-		}
-		var file bytes.Buffer
-		if err := errors.Join(csv.NewWriter(&file).WriteAll(records), os.WriteFile(path, file.Bytes(), 0o600)); err != nil {
-			return nil, err
-		}
-	}
-	return m, nil
+	var file bytes.Buffer
+	return m, errors.Join(csv.NewWriter(&file).WriteAll(records), os.WriteFile(m.itemsFile, file.Bytes(), 0o600))
 }
 
 func (b *bench) studio(ctx context.Context) (err error) {

@@ -63,18 +63,9 @@ func (t *tercet) coder(_ context.Context, base string, n int) (coder, error) {
 	}, nil
 }
 
-// export writes a second project, in which one coder has answered every item.
 func (t *tercet) export(ctx context.Context) (cost, []byte, error) {
-	for _, args := range [][]string{
-		{"project", "create", "coded", "--codebook", "talkmoves"},
-		{"import", "coded", t.labelledFile, "--coder", "Coder"},
-	} {
-		if _, err := output(t.cli(ctx, args...)); err != nil {
-			return cost{}, nil, err
-		}
-	}
 	path := filepath.Join(t.dir, "tercet.csv")
-	exported, err := measure(t.cli(ctx, "export", "coded", "--scope", "all", "--coders", "-o", path))
+	exported, err := measure(t.cli(ctx, "export", "study", "--scope", "all", "-o", path))
 	if err != nil {
 		return exported, nil, err
 	}
