@@ -160,7 +160,8 @@ func (tx *Tx) EndErasure(project corpus.ProjectID) error {
 // Scrub rewrites the database, and empties its write-ahead log. Deleting zeroes a row's bytes, but not the copies
 // that SQLite left in the unused part of pages when it moved rows between them. Writes wait meanwhile.
 func (db *DB) Scrub(ctx context.Context) error {
-	_, err := db.writer.ExecContext(ctx, `VACUUM`)
+	// The copy that it makes must not be in memory, where the writer's journal is.
+	_, err := db.writer.ExecContext(ctx, `PRAGMA temp_store = FILE; VACUUM; `+journalInMemory)
 	for err == nil {
 		var busy bool
 		if busy, err = db.emptyLog(ctx); !busy {
