@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,15 +17,15 @@ import (
 
 const (
 	// slowest is how long a page is waited for.
-	slowest = 20 * time.Second
+	slowest = 15 * time.Second
 	// quick is the time under which pages share one row.
 	quick = 25 * time.Millisecond
 )
 
-// queries gives what is asked of the routes that take a query, by the end of their patterns.
+// queries gives what is asked of the routes that take a query, by their names in the table.
 var queries = map[string][]string{
 	"/corpus":            {"", "text=" + word(3000), "text=nowhere", "text=nöwhere", "speaker=nobody", "disagreement=1", "min_entropy=0.9999"},
-	"/items":             {"text=nowhere"},
+	"API /items":         {"text=nowhere"},
 	"/corpus/transcript": {"group=g1"},
 	"/corpus/item":       {"item={item}"},
 	"/case":              {"item={item}"},
@@ -66,7 +68,11 @@ func (s *site) visit(ctx context.Context, guard web.Guard, path string) (cells [
 		r, err := c.do(ctx, request{path: path})
 		if cancel(); err != nil {
 			log.Print(err)
-			return append(cells, "failed", "")[:2], slowest
+			outcome := "failed"
+			if errors.Is(err, context.DeadlineExceeded) {
+				outcome = "> " + ms(slowest)
+			}
+			return append(cells, outcome, "")[:2], slowest
 		}
 		cells, longest = append(cells, ms(r.whole)), max(longest, r.whole)
 	}
@@ -89,15 +95,14 @@ func (b *bench) pages(ctx context.Context) error {
 	others := 0
 	for _, route := range server.Routes() {
 		name := strings.NewReplacer("/p/{project}", "", "/api/v1/projects/{project}", "API ").Replace(route.Pattern)
-		end := strings.TrimPrefix(name, "API ")
-		if route.Method != http.MethodGet || hasEnd(end, elsewhere) {
+		if route.Method != http.MethodGet || slices.ContainsFunc(elsewhere, func(end string) bool { return strings.HasSuffix(name, end) }) {
 			continue
 		}
 		if strings.Contains(blanks[0].Replace(route.Pattern), "{") {
 			log.Printf("the study has nothing for %s", route.Pattern)
 			continue
 		}
-		asked := queries[end]
+		asked := queries[name]
 		if asked == nil {
 			asked = []string{""}
 		}
@@ -120,13 +125,4 @@ func (b *bench) pages(ctx context.Context) error {
 	under := "< " + ms(quick)
 	row(say("%d others", others), under, under, under, under)
 	return ctx.Err()
-}
-
-func hasEnd(pattern string, ends []string) bool {
-	for _, end := range ends {
-		if strings.HasSuffix(pattern, end) {
-			return true
-		}
-	}
-	return false
 }

@@ -35,7 +35,7 @@ func (s *Service) Board(ctx context.Context, who corpus.Member, c Choice, patien
 	}
 	h := b.Headline
 	name := fmt.Sprint(h.Round.ID, "/", h.Question.ID)
-	a, asOf, err := cached(ctx, s, p, "agreement/"+name, patience,
+	a, asOf, err := unlessSlow(ctx, s, p, "agreement/"+name, patience,
 		func(q *store.Queries) (Agreement, error) { return roundAgreement(q, p, h.Round, h.Question, resamples) })
 	if b.Behind = !asOf.IsZero(); b.Behind {
 		a, err = roundAgreement(q, p, h.Round, h.Question, 0)
@@ -43,7 +43,7 @@ func (s *Service) Board(ctx context.Context, who corpus.Member, c Choice, patien
 	if err != nil {
 		return b, err
 	}
-	breakdowns, asOf, err := cached(ctx, s, p, "breakdowns/"+name, patience, func(q *store.Queries) ([]Panel, error) { return readBreakdowns(q, p, h) })
+	breakdowns, asOf, err := unlessSlow(ctx, s, p, "breakdowns/"+name, patience, func(q *store.Queries) ([]Panel, error) { return readBreakdowns(q, p, h) })
 	if err != nil {
 		return b, err
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -27,6 +28,8 @@ const (
 	cheap = 30 * time.Millisecond
 	// rest is how many times its own cost a computation waits before it runs again.
 	rest = 3
+	// large is the number of items beyond which no figure that reads them all is worth waiting for.
+	large = 50_000
 	// maxEntries bounds the cache, which is emptied when it is full.
 	maxEntries = 200
 )
@@ -114,6 +117,25 @@ func cached[T any](ctx context.Context, s *Service, p corpus.Project, name strin
 	return value, asOf, err
 }
 
+// unlessSlow is cached for figures that a page can do without. In a large project it does not wait for the first ones
+// either: it returns none, dated now, and the page hears when they are ready.
+func unlessSlow[T any](ctx context.Context, s *Service, p corpus.Project, name string, patience Patience,
+	compute func(*store.Queries) (T, error)) (value T, asOf time.Time, err error) {
+	items, err := s.db.Read(ctx).CountItems(p.ID)
+	if err != nil {
+		return value, asOf, err
+	}
+	if items <= large || patience == Exact {
+		return cached(ctx, s, p, name, patience, compute)
+	}
+	brief, cancel := context.WithTimeout(ctx, time.Duration(Live))
+	defer cancel()
+	if value, asOf, err = cached(brief, s, p, name, Live/2, compute); errors.Is(err, context.DeadlineExceeded) {
+		return value, time.Now(), ctx.Err()
+	}
+	return value, asOf, err
+}
+
 func (c *cache) get(ctx context.Context, key entryKey, patience time.Duration, compute func(context.Context) (any, error)) (any, time.Time, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -148,7 +170,8 @@ func (c *cache) get(ctx context.Context, key entryKey, patience time.Duration, c
 		case <-ctx.Done():
 		}
 		c.mu.Lock()
-		if err := ctx.Err(); err != nil {
+		if err := ctx.Err(); err != nil && e.started < want {
+			e.awaited = true
 			return nil, time.Time{}, err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"tercet/internal/corpus"
-	"tercet/internal/route"
 	"tercet/internal/store"
 )
 
@@ -19,7 +18,7 @@ type Confusion struct {
 	// Count is the number of such items.
 	Count int
 
-	tasks []store.Task
+	tasks []store.SplitTask
 }
 
 // Disagreement is an item on which coders differed.
@@ -81,7 +80,7 @@ func (s *Service) Meeting(ctx context.Context, who corpus.Member, id corpus.Roun
 	return m, nil
 }
 
-func readDisagreement(q *store.Queries, who corpus.Member, t store.Task, names bool) (d Disagreement, err error) {
+func readDisagreement(q *store.Queries, who corpus.Member, t store.SplitTask, names bool) (d Disagreement, err error) {
 	item, err := q.Item(t.Item)
 	if err != nil {
 		return d, err
@@ -97,23 +96,19 @@ func readDisagreement(q *store.Queries, who corpus.Member, t store.Task, names b
 }
 
 func (m *Meeting) gather(q *store.Queries, book *corpus.Codebook) error {
-	tasks, err := q.RoundTasks(m.Round.ID)
+	var err error
+	if m.Finished, err = q.CountFinished(m.Round.ID); err != nil {
+		return err
+	}
+	splits, err := q.SplitTasks(m.Round.ID)
 	if err != nil {
 		return err
 	}
-	answers, err := q.RoundAnswers(m.Round.ID)
-	if err != nil {
-		return err
-	}
-	questions, found := book.Questions(), map[[2]corpus.CodeID][]store.Task{}
-	for _, t := range tasks {
-		if t.State != route.Settled && t.State != route.Disputed {
-			continue
-		}
-		m.Finished++
+	questions, found := book.Questions(), map[[2]corpus.CodeID][]store.SplitTask{}
+	for _, t := range splits {
 		for _, question := range questions {
 			var codes []corpus.CodeID
-			for _, a := range answers[t.ID] {
+			for _, a := range *t.Answers {
 				if code, ok := a[question.ID]; ok && !slices.Contains(codes, code) {
 					codes = append(codes, code)
 				}

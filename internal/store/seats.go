@@ -39,6 +39,28 @@ func (q *Queries) RoundAnswers(round corpus.RoundID) (map[corpus.TaskID][]corpus
 	return answers, err
 }
 
+// SplitTask is a finished task whose answers are not all alike.
+type SplitTask struct {
+	ID   corpus.TaskID
+	Item corpus.ItemID
+	// Answers are those that count, each once. They are shared between tasks.
+	Answers *[]corpus.Answer
+}
+
+// SplitTasks lists a round's settled and disputed tasks on which coders differed, in the order served.
+func (q *Queries) SplitTasks(round corpus.RoundID) ([]SplitTask, error) {
+	met := map[string]*[]corpus.Answer{}
+	return all(q, func(t *SplitTask) []any { return []any{&t.ID, &t.Item, asShared[[]corpus.Answer]{&t.Answers, met}} },
+		`SELECT t.id, t.item_id, (SELECT '[' || group_concat(DISTINCT counted) || ']' FROM seats WHERE task_id = t.id AND state = 'answered')
+		FROM tasks t WHERE t.round_id = ? AND t.state IN ('disputed', 'settled')
+		AND (SELECT min(counted) <> max(counted) FROM seats WHERE task_id = t.id AND state = 'answered') ORDER BY t.rank`, round)
+}
+
+// CountFinished counts a round's settled and disputed tasks.
+func (q *Queries) CountFinished(round corpus.RoundID) (int, error) {
+	return value[int](q, `SELECT ifnull(sum(n), 0) FROM task_counts WHERE round_id = ? AND state IN ('disputed', 'settled')`, round)
+}
+
 // CoderSeats lists a coder's seats in one state, in the order dealt.
 func (q *Queries) CoderSeats(project corpus.ProjectID, coder corpus.UserID, state route.SeatState) ([]Seat, error) {
 	return all(q, seatColumns, seatSQL+`WHERE project_id = ? AND coder_id = ? AND state = ? ORDER BY id`, project, coder, state)
