@@ -14,6 +14,7 @@ var untouched = strings.Fields(
 	`members.access passes.hash passes.kind passes.access passes.label settings.name jobs.kind jobs.params jobs.state jobs.worker
 	items.role originals.role examples.role examples.language example_sets.origin example_sets.digest suggestions.source
 	suggestion_details.distribution suggestion_details.trail opinions.source opinions.candidates rounds.kind rounds.protocol
+	task_counts.state task_counts.lane seat_counts.state
 	tasks.plan tasks.state tasks.lane judgments.key judgments.action judgments.answer judgments.indicator seats.state seats.answer
 	seats.counted verdicts.answer verdicts.source patterns.pattern recodable.reason recordings.file recordings.media_type
 	splices.kind error_reports.kind evaluations.sets rated_labels.batches batch_scores.scores ` +
