@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,15 +34,19 @@ const (
 type desk struct {
 	*client
 	hand []string
+	// stamps are those of the cards in hand.
+	stamps map[string]json.RawMessage
 }
 
 // sync answers the item on screen, if there is one, and tops up the hand.
 func (d *desk) sync(ctx context.Context, code corpus.CodeID) (time.Duration, error) {
 	message := map[string]any{"standing": true}
 	if len(d.hand) > 0 {
-		message["have"] = d.hand[1:]
+		stamp := d.stamps[d.hand[0]]
+		delete(d.stamps, d.hand[0])
+		message["have"] = d.stamps
 		message["entries"] = []map[string]any{{"item": d.hand[0], "key": fmt.Sprint(rand.Uint64()), "action": corpus.Answered,
-			"codes": []corpus.CodeID{code}, "milliseconds": thinking.Milliseconds()}}
+			"codes": []corpus.CodeID{code}, "milliseconds": thinking.Milliseconds(), "stamp": stamp}}
 	}
 	body, err := json.Marshal(message)
 	if err != nil {
@@ -53,13 +58,20 @@ func (d *desk) sync(ctx context.Context, code corpus.CodeID) (time.Duration, err
 		return 0, err
 	}
 	var got struct {
-		Hand    []string
+		Hand  []string
+		Cards []struct {
+			ID    string
+			Stamp json.RawMessage
+		}
 		Refused map[string]string
 	}
 	if err = json.Unmarshal(text.Bytes(), &got); err == nil && (len(got.Refused) > 0 || len(got.Hand) == 0) {
 		err = fmt.Errorf("an answer was refused, or the study is too small to keep the coders busy: %v", got.Refused)
 	}
 	d.hand = got.Hand
+	for _, card := range got.Cards {
+		d.stamps[card.ID] = card.Stamp
+	}
 	return r.whole, err
 }
 
@@ -67,7 +79,7 @@ func (d *desk) sync(ctx context.Context, code corpus.CodeID) (time.Duration, err
 func (s *site) crowd(ctx context.Context, name string, work func(context.Context) (string, error)) error {
 	desks := make([]desk, len(s.team))
 	for i, c := range s.team {
-		desks[i].client = c
+		desks[i] = desk{client: c, stamps: map[string]json.RawMessage{}}
 		if _, err := desks[i].sync(ctx, 0); err != nil {
 			return err
 		}
@@ -93,7 +105,7 @@ func (s *site) crowd(ctx context.Context, name string, work func(context.Context
 	note, err := work(ctx)
 	stop()
 	people.Wait()
-	if err = errors.Join(err, errors.Join(failures...)); err == nil {
+	if err = cmp.Or(err, cmp.Or(failures...)); err == nil {
 		row(name, say("%d", len(times)), quantile(times, 0.5), quantile(times, 0.99), quantile(times, 1), say("%d", peakMemory(s.server.Process)), note)
 	}
 	return err
