@@ -90,7 +90,7 @@ func (l *labelStudio) load(ctx context.Context) (_ cost, err error) {
 	var imported struct {
 		Tasks int `json:"task_count"`
 	}
-	loaded, err := within(ctx, s, 4*l.patience, func(ctx context.Context) error {
+	loaded, err := within(ctx, s, 6*l.patience, func(ctx context.Context) error {
 		return decode(&imported)(c.send(ctx, http.MethodPost, l.project+"/import", contentType, body))
 	})
 	if err == nil && !loaded.cutShort && imported.Tasks != l.items {
