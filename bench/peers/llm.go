@@ -106,7 +106,10 @@ func (b *bench) ask(ctx context.Context, lines []llm.Line, latency time.Duration
 		return llmtest.Stats{}, figure{}, err
 	}
 	job := llm.Job{Cache: new(llmtest.Cache), Lines: func(yield func(llm.Line, error) bool) {
-		for i := 0; i < len(lines) && yield(lines[i], nil); i++ {
+		for _, line := range lines {
+			if !yield(line, nil) {
+				return
+			}
 		}
 	}}
 	took, err := timed(func() error {
