@@ -21,9 +21,12 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TERCET_DATA", env.WorkDir+"/data")
-			// The model and the runtime stay where the user's cache has them.
-			for _, name := range []string{"HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_ENDPOINT", "TERCET_CACHE", "TERCET_ONNXRUNTIME"} {
-				env.Setenv(name, os.Getenv(name))
+			// Models stay where the user's cache has them, and come by whatever way this machine reaches Hugging Face.
+			for _, name := range []string{"HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_ENDPOINT", "HF_HUB_DISABLE_XET", "HF_HUB_ETAG_TIMEOUT",
+				"HF_HUB_DOWNLOAD_TIMEOUT", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "HTTPS_PROXY", "TERCET_CACHE", "TERCET_ONNXRUNTIME", "TERCET_PYTHON"} {
+				if value := os.Getenv(name); value != "" {
+					env.Setenv(name, value)
+				}
 			}
 			env.Setenv("TERCET_YOUTUBE_URL", "none:") // until a script starts the local one
 			env.Values["t"] = env.T()
@@ -46,12 +49,6 @@ func TestScripts(t *testing.T) {
 					case "model":
 						encodertest.Open(t)
 					case "python":
-						// Python downloads the encoder, by whatever way this machine reaches Hugging Face.
-						for _, name := range []string{"TERCET_PYTHON", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "HTTPS_PROXY", "HF_HUB_DISABLE_XET"} {
-							if value := os.Getenv(name); value != "" {
-								ts.Setenv(name, value)
-							}
-						}
 						if ts.Getenv("TERCET_PYTHON") == "" {
 							testenv.Missing(t, "a Python for fine-tuning", errors.New("TERCET_PYTHON is not set"))
 						}
