@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -37,10 +38,15 @@ type columns[T any] func(*T) []any
 
 func single[T any](v *T) []any { return []any{v} }
 
+// planOnce hides a query's parameters from the planner behind a plus sign, which changes no value. SQLite would
+// otherwise compile a join again for each set of values, at many times the cost of running it. So a query must have
+// no question mark in a literal.
+func planOnce(query string) string { return strings.ReplaceAll(query, "?", "+?") }
+
 // each calls fn for every row.
 func each[T any](q *Queries, into columns[T], fn func(T) error, query string, args ...any) (err error) {
 	// The driver does extra work on every row of a query that can be cancelled, so the loop checks instead.
-	rows, err := q.conn.QueryContext(context.WithoutCancel(q.ctx), query, args...)
+	rows, err := q.conn.QueryContext(context.WithoutCancel(q.ctx), planOnce(query), args...)
 	if err != nil {
 		return fmt.Errorf("query: %w", err)
 	}
