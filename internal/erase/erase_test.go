@@ -18,6 +18,7 @@ import (
 	"tercet/internal/erase"
 	"tercet/internal/export"
 	"tercet/internal/jobs"
+	"tercet/internal/route"
 	"tercet/internal/store"
 	"tercet/internal/studio/studiotest"
 	"tercet/kb"
@@ -74,14 +75,18 @@ func sound(t *testing.T, s *studiotest.Study) {
 	s.Must(err)
 	question := corpus.QuestionID(p.Codebook.First().ID)
 	for _, round := range rounds {
-		answers, err := q.RoundAnswers(round.ID)
+		tasks, err := q.RoundTasks(round.ID)
 		s.Must(err)
 		patterns, err := q.Patterns(round.ID, question)
 		s.Must(err)
 		want, got := map[int64]int{}, map[int64]int{}
-		for _, task := range answers {
-			for _, a := range task {
-				want[int64(a[question])]++
+		for _, task := range tasks {
+			seats, err := q.Seats(task.ID)
+			s.Must(err)
+			for _, seat := range seats {
+				if seat.State == route.Answered {
+					want[int64(seat.Counted[question])]++
+				}
 			}
 		}
 		for _, p := range patterns {

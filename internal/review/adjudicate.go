@@ -150,11 +150,7 @@ func remarkText(text, what string) (string, error) {
 // ruling changes an item that the coders have finished with, and adds what fn says of it to the discussion.
 func (s *Service) ruling(ctx context.Context, who corpus.Member, key string, fn func(*table, corpus.Item) (string, error)) error {
 	return s.write(ctx, who.Project.ID, func(w *work) error {
-		item, err := w.ItemKeyed(w.project.ID, key)
-		if err != nil {
-			return err
-		}
-		t, err := w.sent(item)
+		t, item, err := w.sentKeyed(key)
 		if err != nil {
 			return err
 		}

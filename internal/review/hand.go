@@ -144,11 +144,7 @@ func (t *table) show(coder corpus.UserID) error {
 // PutAside takes an item off a coder's desk until they ask for it again. Another coder may take their place.
 func (s *Service) PutAside(ctx context.Context, who corpus.Member, key string) error {
 	return s.write(ctx, who.Project.ID, func(w *work) error {
-		item, err := w.ItemKeyed(w.project.ID, key)
-		if err != nil {
-			return err
-		}
-		t, err := w.sent(item)
+		t, _, err := w.sentKeyed(key)
 		if err != nil {
 			return err
 		}

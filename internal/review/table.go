@@ -64,6 +64,16 @@ func (w *work) sent(item corpus.Item) (*table, error) {
 	return w.table(*task)
 }
 
+// sentKeyed is sent, by the id that users see.
+func (w *work) sentKeyed(key string) (*table, corpus.Item, error) {
+	item, err := w.ItemKeyed(w.project.ID, key)
+	if err != nil {
+		return nil, item, err
+	}
+	t, err := w.sent(item)
+	return t, item, err
+}
+
 // seat is a coder's seat; its State is empty if they have none.
 func (t *table) seat(coder corpus.UserID) store.Seat { return seatOf(t.seats, t.ID, coder) }
 

@@ -29,16 +29,6 @@ func (q *Queries) Seats(task corpus.TaskID) ([]Seat, error) {
 	return all(q, seatColumns, seatSQL+`WHERE task_id = ? ORDER BY coder_id`, task)
 }
 
-// RoundAnswers gives the answers that count for each task of a round.
-func (q *Queries) RoundAnswers(round corpus.RoundID) (map[corpus.TaskID][]corpus.Answer, error) {
-	answers := map[corpus.TaskID][]corpus.Answer{}
-	err := each(q, func(s *Seat) []any { return []any{&s.Task, asJSON{&s.Counted}} }, func(s Seat) error {
-		answers[s.Task] = append(answers[s.Task], s.Counted)
-		return nil
-	}, `SELECT s.task_id, s.counted FROM tasks t CROSS JOIN seats s ON s.task_id = t.id WHERE t.round_id = ? AND s.state = 'answered'`, round)
-	return answers, err
-}
-
 // SplitTask is a finished task whose answers are not all alike.
 type SplitTask struct {
 	ID   corpus.TaskID
