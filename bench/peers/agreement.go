@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"tercet/internal/corpus"
 	"tercet/internal/stats"
 )
 
@@ -46,7 +47,7 @@ func (b *bench) agreement(ctx context.Context) error {
 			return fmt.Errorf("the figures differ: %g and %g", f.Value, peer.Figures[i])
 		}
 	}
-	compare(sprintf("Agreement on %d items, with %d resamples", b.items, resamples), seconds, 20, ours, figure{
+	compare(corpus.Sprintf("Agreement on %d items, with %d resamples", b.items, resamples), seconds, 20, ours, figure{
 		tool:  fmt.Sprintf("statsmodels and krippendorff (scaled from %d resamples)", peerResamples),
 		value: peer.Seconds * resamples / peerResamples,
 	})

@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+
+	"tercet/internal/corpus"
 )
 
 // The numbers of coders at work.
@@ -164,12 +166,12 @@ func (b *bench) printStudios(outcomes []outcome) {
 		compare(work, u, target, figures[0], figures[1:]...)
 	}
 	for _, size := range []int{trio, team} {
-		work := sprintf("Save and next, %d items, %d coders: ", b.items, size)
+		work := corpus.Sprintf("Save and next, %d items, %d coders: ", b.items, size)
 		row(work+"p95", seconds, 10, func(o outcome) (float64, bool) { return o.paces[size].p95, o.paces[size].cutShort })
 		row(work+"answers", perSecond, 10, func(o outcome) (float64, bool) { return o.paces[size].perSecond, false })
 	}
-	row(sprintf("Import %d items", b.items), seconds, 10, func(o outcome) (float64, bool) { return o.load.seconds, o.load.cutShort })
-	row(sprintf("Export %d items", b.items), seconds, 10, func(o outcome) (float64, bool) { return o.export.seconds, o.export.cutShort })
+	row(corpus.Sprintf("Import %d items", b.items), seconds, 10, func(o outcome) (float64, bool) { return o.load.seconds, o.load.cutShort })
+	row(corpus.Sprintf("Export %d items", b.items), seconds, 10, func(o outcome) (float64, bool) { return o.export.seconds, o.export.cutShort })
 	row("Start-up to the first page", seconds, 10, func(o outcome) (float64, bool) { return o.startUp, false })
 	row("Peak memory: import", megabytes, 4, func(o outcome) (float64, bool) { return o.load.memory, o.load.cutShort })
 	row("Peak memory: export", megabytes, 4, func(o outcome) (float64, bool) { return o.export.memory, o.export.cutShort })

@@ -7,12 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"tercet/internal/corpus"
 )
-
-// sprintf groups thousands.
-var sprintf = message.NewPrinter(language.English).Sprintf
 
 func printHeader() {
 	printRow("Work", "Tercet", "Peers", "Ratio", "Target")
@@ -31,11 +27,11 @@ func printVersions(versions []string) {
 func digits(x float64) string {
 	switch {
 	case x >= 10:
-		return sprintf("%.0f", x)
+		return corpus.Sprintf("%.0f", x)
 	case x >= 1:
-		return sprintf("%.1f", x)
+		return corpus.Sprintf("%.1f", x)
 	}
-	return sprintf("%.2f", x)
+	return corpus.Sprintf("%.2f", x)
 }
 
 // A unit says how to show a kind of measurement, and which way is better.

@@ -106,7 +106,7 @@ func (s *site) crowd(ctx context.Context, name string, work func(context.Context
 	stop()
 	people.Wait()
 	if err = cmp.Or(err, cmp.Or(failures...)); err == nil {
-		row(name, say("%d", len(times)), quantile(times, 0.5), quantile(times, 0.99), quantile(times, 1), say("%d", peakMemory(s.server.Process)), note)
+		row(name, corpus.Sprintf("%d", len(times)), quantile(times, 0.5), quantile(times, 0.99), quantile(times, 1), corpus.Sprintf("%d", peakMemory(s.server.Process)), note)
 	}
 	return err
 }
@@ -129,8 +129,8 @@ func (b *bench) coders(ctx context.Context) (err error) {
 	idle := func(ctx context.Context) (string, error) { return "", pause(ctx, shortest) }
 	header("Save and next", "Saves", "Median ms", "p99 ms", "Longest ms", "Server's peak MB so far", "Meanwhile")
 	return errors.Join(
-		s.crowd(ctx, say("%d coders", s.coders), idle),
-		b.awkward.crowd(ctx, say("%d coders, awkward", b.awkward.coders), idle),
+		s.crowd(ctx, corpus.Sprintf("%d coders", s.coders), idle),
+		b.awkward.crowd(ctx, corpus.Sprintf("%d coders, awkward", b.awkward.coders), idle),
 		s.crowd(ctx, "During exports", s.export),
 		s.crowd(ctx, "During re-ranking", func(ctx context.Context) (string, error) {
 			return s.job(ctx, jobs.Route, projectPages+"/queue/send", "review=21")
@@ -145,7 +145,7 @@ func (s *site) export(ctx context.Context) (note string, err error) {
 	for start := time.Now(); err == nil && time.Since(start) < shortest; {
 		var r reply
 		r, err = s.lead.do(ctx, request{path: projectAPI + "/download/file?scope=all"})
-		note = say("first byte in %s ms, all in %.1f s", ms(r.firstByte), r.whole.Seconds())
+		note = corpus.Sprintf("first byte in %s ms, all in %.1f s", ms(r.firstByte), r.whole.Seconds())
 	}
 	return note, err
 }
@@ -167,12 +167,12 @@ func (s *site) job(ctx context.Context, kind store.JobKind, path, form string) (
 	case err != nil:
 		return "", err
 	case job.Active():
-		return say("stopped after %.0f s, at %d of %d (%s)", longest.Seconds(), job.Done, job.Total, strings.ToLower(job.Stage)),
+		return corpus.Sprintf("stopped after %.0f s, at %d of %d (%s)", longest.Seconds(), job.Done, job.Total, strings.ToLower(job.Stage)),
 			s.lead.post(ctx, fmt.Sprint(projectPages, "/jobs/", job.ID, "/pause"), "")
 	case job.State != store.JobDone:
 		return "", fmt.Errorf("the job is %s: %s", job.State, job.Message)
 	}
-	return say("done in %.1f s", time.Since(start).Seconds()), nil
+	return corpus.Sprintf("done in %.1f s", time.Since(start).Seconds()), nil
 }
 
 // upload imports a file as the lead's browser does.
@@ -196,5 +196,5 @@ func (s *site) upload(ctx context.Context, path string) (string, error) {
 		return "", err
 	}
 	note, err := s.job(ctx, importer.Job, preview.path, fmt.Sprint("import=1&revision=", draft.Revision))
-	return say("%d rows: preview in %.1f s, %s", s.items/2, preview.whole.Seconds(), note), err
+	return corpus.Sprintf("%d rows: preview in %.1f s, %s", s.items/2, preview.whole.Seconds(), note), err
 }

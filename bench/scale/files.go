@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"tercet/internal/corpus"
 )
 
 // peakMemory is the most memory that a running process has held, in MB, or zero once it has ended. The figure that
@@ -69,7 +71,7 @@ func (b *bench) command(ctx context.Context, data string, args ...string) (f fin
 }
 
 func (f finished) print(name string, rows int, firstRow string) {
-	row(name, say("%d", rows), say("%.1f", f.took.Seconds()), say("%.0f", float64(rows)/f.took.Seconds()), firstRow, say("%d", f.peak))
+	row(name, corpus.Sprintf("%d", rows), corpus.Sprintf("%.1f", f.took.Seconds()), corpus.Sprintf("%.0f", float64(rows)/f.took.Seconds()), firstRow, corpus.Sprintf("%d", f.peak))
 }
 
 func (b *bench) files(ctx context.Context) error {
@@ -87,7 +89,7 @@ func (b *bench) files(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			f.print(say("`export --scope %s`, %s", scope, s.name), f.lines-1, ms(f.first.Sub(f.start)))
+			f.print(corpus.Sprintf("`export --scope %s`, %s", scope, s.name), f.lines-1, ms(f.first.Sub(f.start)))
 		}
 	}
 	return nil

@@ -19,8 +19,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"tercet/internal/corpus"
 )
 
 // bench is one run, on copies of the cached studies.
@@ -88,11 +87,6 @@ func run(ctx context.Context, items int, names []string) (err error) {
 	return err
 }
 
-// say is Sprintf with thousands separators.
-func say(format string, args ...any) string {
-	return message.NewPrinter(language.English).Sprintf(format, args...)
-}
-
 func header(cells ...string) {
 	fmt.Println()
 	row(cells...)
@@ -104,9 +98,9 @@ func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |"
 // ms writes a time in milliseconds.
 func ms(d time.Duration) string {
 	if d < 10*time.Millisecond {
-		return say("%.1f", d.Seconds()*1000)
+		return corpus.Sprintf("%.1f", d.Seconds()*1000)
 	}
-	return say("%.0f", d.Seconds()*1000)
+	return corpus.Sprintf("%.0f", d.Seconds()*1000)
 }
 
 // quantile writes the time within which some share of times lie.

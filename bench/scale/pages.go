@@ -123,6 +123,6 @@ func (b *bench) pages(ctx context.Context) error {
 		}
 	}
 	under := "< " + ms(quick)
-	row(say("%d others", others), under, under, under, under)
+	row(corpus.Sprintf("%d others", others), under, under, under, under)
 	return ctx.Err()
 }

@@ -33,7 +33,7 @@ type frame struct {
 // agree computes the figures of some rows, with intervals unless resamples is zero.
 func (f frame) agree(rows []stats.Row, resamples int) Agreement {
 	if len(f.coders)*len(f.codes) > maxWidth {
-		none := stats.Figure{Undefined: say("There are too many coders and codes to compare: %d times %d is over the limit of %d.",
+		none := stats.Figure{Undefined: corpus.Sprintf("There are too many coders and codes to compare: %d times %d is over the limit of %d.",
 			len(f.coders), len(f.codes), maxWidth)}
 		return Agreement{Agreement: stats.Agreement{MeanKappa: none, Fleiss: none, Alpha: none, AC1: none, Raw: none, MeanWeighted: none}}
 	}
@@ -71,7 +71,7 @@ func (a Agreement) Sentence() string {
 		text += ", which Landis and Koch call " + stats.LandisKoch(h.Value)
 	}
 	if a.Raw.Defined() {
-		text += say("; two coders give the same answer %s of the time", Share.Value(a.Raw))
+		text += corpus.Sprintf("; two coders give the same answer %s of the time", Share.Value(a.Raw))
 	}
 	return text + "."
 }
@@ -97,7 +97,7 @@ func (a Agreement) Panels() []Panel {
 	all := Panel{ID: "coefficients", Title: "All coefficients", Chart: Dots, Scale: Coefficient, Measure: "Agreement",
 		Rows: a.coefficients(), Note: "Fleiss' κ uses only the items with all their answers."}.ranging()
 	if a.Singles > 0 {
-		all.Note += say(" Left out of every figure: %s with one answer only.", count(a.Singles, "item"))
+		all.Note += corpus.Sprintf(" Left out of every figure: %s with one answer only.", count(a.Singles, "item"))
 	}
 	pairs := Panel{ID: "pairs", Title: "Each pair of coders", Chart: Dots, Scale: Coefficient, Measure: "Cohen's κ", Beside: "Raw agreement"}
 	if a.Ordered {
@@ -106,7 +106,7 @@ func (a Agreement) Panels() []Panel {
 	shown := a.Pairs
 	if len(shown) > maxPairs {
 		shown = slices.SortedStableFunc(slices.Values(shown), func(x, y stats.Pair) int { return cmp.Compare(y.N, x.N) })[:maxPairs]
-		pairs.Note = say("These are the %d of %d pairs that share the most items.", maxPairs, len(a.Pairs))
+		pairs.Note = corpus.Sprintf("These are the %d of %d pairs that share the most items.", maxPairs, len(a.Pairs))
 	}
 	for _, p := range shown {
 		row := Row{Label: a.pairLabel(p), Figure: p.Kappa, Beside: p.Raw}
@@ -138,7 +138,7 @@ func (a Agreement) codesPanel() Panel {
 		p.Rows = append(p.Rows, Row{Label: code.Name, Colour: code.Colour, Figure: c.Kappa, Beside: stats.Figure{Value: float64(c.Uses) / float64(answers), N: answers}})
 	}
 	if 2*commonest.Uses > answers {
-		p.Note += say(" %s takes %s of the answers, so the overall figure says little about the other codes.",
+		p.Note += corpus.Sprintf(" %s takes %s of the answers, so the overall figure says little about the other codes.",
 			a.Codes[commonest.Category].Name, Share.Number(float64(commonest.Uses)/float64(answers)))
 	}
 	return p.ranging()
@@ -161,11 +161,11 @@ func (a Agreement) confusionPanel(first, second corpus.UserID) Panel {
 			total += n
 			if both := n + m.Counts[j][i]; i < j && both > most {
 				most = both
-				p.Sentence = say("The commonest confusion is %s with %s: %d of ", a.Codes[i].Name, a.Codes[j].Name, most)
+				p.Sentence = corpus.Sprintf("The commonest confusion is %s with %s: %d of ", a.Codes[i].Name, a.Codes[j].Name, most)
 			}
 		}
 	}
-	p.Sentence = cmp.Or(p.Sentence, "No codes are confused in ") + say("%d %s.", total, unit)
+	p.Sentence = cmp.Or(p.Sentence, "No codes are confused in ") + corpus.Sprintf("%d %s.", total, unit)
 	return p
 }
 

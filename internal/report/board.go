@@ -124,7 +124,7 @@ func comparisons(q *store.Queries, p corpus.Project, h Headline, chosen Agreemen
 	}
 	if len(byRound.Rows) > 0 {
 		met := slices.DeleteFunc(slices.Clone(byRound.Rows), func(r Row) bool { return !r.Defined() || r.Value < h.Target })
-		byRound.Sentence = say("The target of %.2f is met in %d of %s.", h.Target, len(met), count(len(byRound.Rows), "round"))
+		byRound.Sentence = corpus.Sprintf("The target of %.2f is met in %d of %s.", h.Target, len(met), count(len(byRound.Rows), "round"))
 		panels = append(panels, byRound)
 	}
 	return panels, nil
@@ -186,7 +186,7 @@ func (b breakdown) byDraw() Panel {
 	p := b.panel("draws", "By the audit's draws")
 	p.Note = "The overall figure counts every audit item once, though the draws may have sampled at different rates. " +
 		"An enlargement draws from items not yet shown, which after some review are the easier ones."
-	return split(b, p, func(c store.CodedItem) store.StratumID { return c.Draw }, func(i int, _ store.StratumID) string { return say("draw %d", i+1) })
+	return split(b, p, func(c store.CodedItem) store.StratumID { return c.Draw }, func(i int, _ store.StratumID) string { return corpus.Sprintf("draw %d", i+1) })
 }
 
 func (b breakdown) overTime(h Headline) Panel {
@@ -205,7 +205,7 @@ func (b breakdown) overTime(h Headline) Panel {
 		f, _ := b.figure(items, false)
 		p.Rows = append(p.Rows, Row{Label: items[len(items)-1].At.Format("2 Jan 15:04"), Figure: f})
 	}
-	p.Sentence = say("%s was %s on the first items and is %s on the latest.", p.Measure, Coefficient.Value(p.Rows[0].Figure),
+	p.Sentence = corpus.Sprintf("%s was %s on the first items and is %s on the latest.", p.Measure, Coefficient.Value(p.Rows[0].Figure),
 		Coefficient.Value(p.Rows[stretches-1].Figure))
 	return p
 }
@@ -222,7 +222,7 @@ func (b breakdown) overGroups() Panel {
 	}
 	f, method := b.figure(b.items, true)
 	p.Rows = []Row{{Label: "These lessons or videos", Figure: b.whole.Headline().Figure}, {Label: "Others like them", Figure: f}}
-	p.Sentence = say("%s for other lessons or videos like these %d is %s.", p.Measure, len(sizes), Coefficient.Phrase(f))
+	p.Sentence = corpus.Sprintf("%s for other lessons or videos like these %d is %s.", p.Measure, len(sizes), Coefficient.Phrase(f))
 	p.Note = "The first interval resamples items. For the second: " + method
 	return p
 }

@@ -84,7 +84,7 @@ func (a answers) coderPanels(items []store.CodedItem, on string) []Panel {
 		drift.Rows = append(drift.Rows, Row{Label: name, Figure: later, Beside: earlier})
 		// Intervals that do not overlap are a strict test, which allows for looking at several coders, again and again.
 		if earlier.HasInterval && later.HasInterval && (later.Low > earlier.High || later.High < earlier.Low) {
-			drifted = append(drifted, say("%s (from %s to %s)", name, Coefficient.Value(earlier), Coefficient.Value(later)))
+			drifted = append(drifted, corpus.Sprintf("%s (from %s to %s)", name, Coefficient.Value(earlier), Coefficient.Value(later)))
 		}
 	}
 	drift.Sentence = "No coder's agreement with the others has clearly changed."
@@ -117,7 +117,7 @@ func followingPanels(users map[corpus.UserID]corpus.User, seeing, blind []store.
 		gain.Sentence = "Seeing the suggestion sways " + strings.Join(swayed, ", ") + " by more than chance would explain."
 	}
 	low, high, _ := extremes(rates.Rows)
-	rates.Sentence = say("With the suggestion in view, coders choose it between %s and %s of the time.", Share.Value(low.Figure), Share.Value(high.Figure))
+	rates.Sentence = corpus.Sprintf("With the suggestion in view, coders choose it between %s and %s of the time.", Share.Value(low.Figure), Share.Value(high.Figure))
 	return []Panel{rates, gain}
 }
 

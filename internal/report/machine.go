@@ -148,7 +148,7 @@ func scoreOnReference(q *store.Queries, p corpus.Project, l ledger) (scoring, er
 		}
 	}
 	if len(unknown) > 0 {
-		s.basis += say(" Left out: %s whose label names no code of the codebook.", count(len(unknown), "item"))
+		s.basis += corpus.Sprintf(" Left out: %s whose label names no code of the codebook.", count(len(unknown), "item"))
 	}
 	return s, err
 }
@@ -203,7 +203,7 @@ func calibrationPanel(source string, predictions []stats.Prediction) Panel {
 	}
 	for _, bin := range c.Bins {
 		if bin.Accuracy.Defined() {
-			p.Rows = append(p.Rows, Row{Label: say("confidence %.0f to %.0f%%", 100*bin.From, 100*bin.To), Figure: bin.Accuracy,
+			p.Rows = append(p.Rows, Row{Label: corpus.Sprintf("confidence %.0f to %.0f%%", 100*bin.From, 100*bin.To), Figure: bin.Accuracy,
 				Beside: stats.Figure{Value: bin.Confidence, N: bin.Accuracy.N}})
 		}
 	}
@@ -251,7 +251,7 @@ func besideCoders(q *store.Queries, p corpus.Project, audit scoring, source stri
 	}
 	panel.Sentence = "The coders' agreement with each other is " + Coefficient.Phrase(coders)
 	if low, high, found := extremes(panel.Rows); found {
-		panel.Sentence += say("; the machine's with them runs from %s to %s", Coefficient.Value(low.Figure), Coefficient.Value(high.Figure))
+		panel.Sentence += corpus.Sprintf("; the machine's with them runs from %s to %s", Coefficient.Value(low.Figure), Coefficient.Value(high.Figure))
 	}
 	panel.Sentence += "."
 	panel.Rows = append(panel.Rows, Row{Label: "The coders with each other", Figure: coders})
@@ -261,7 +261,7 @@ func besideCoders(q *store.Queries, p corpus.Project, audit scoring, source stri
 func altTestPanel(coders []corpus.User, items []stats.AltItem, source string) Panel {
 	result := stats.AltTest(len(coders), items, stats.EpsilonSkilled)
 	p := Panel{ID: "alt-test", Title: "Could it stand in for a coder? " + SourceName(source), Chart: Dots, Scale: Share, Measure: "Advantage",
-		Note: say("The alternative annotator test (Calderon, Reichart and Dror, 2025). A coder's row is the share of items on which the machine matches "+
+		Note: corpus.Sprintf("The alternative annotator test (Calderon, Reichart and Dror, 2025). A coder's row is the share of items on which the machine matches "+
 			"the other coders at least as well as that coder does. The machine is allowed ε = %.2f, the margin for trained coders. "+
 			"A common code can carry the test, so read the recall by code too.", stats.EpsilonSkilled)}
 	won, tested := 0, 0
@@ -269,14 +269,14 @@ func altTestPanel(coders []corpus.User, items []stats.AltItem, source string) Pa
 		outcome := "not tested"
 		if c.Test != "" {
 			tested, outcome = tested+1, "not beaten"
-			p.Note += say(" %s: adjusted p = %.3f.", coders[c.Coder].Name, c.Adjusted.Value)
+			p.Note += corpus.Sprintf(" %s: adjusted p = %.3f.", coders[c.Coder].Name, c.Adjusted.Value)
 		}
 		if c.Won {
 			won, outcome = won+1, "beaten"
 		}
 		p.Rows = append(p.Rows, Row{Label: personLabel(coders[c.Coder]) + ": " + outcome, Figure: c.Advantage})
 	}
-	record := say("the machine wins against %d of %s, and needs half (n = %d).", won, count(tested, "coder"), result.WinningRate.N)
+	record := corpus.Sprintf("the machine wins against %d of %s, and needs half (n = %d).", won, count(tested, "coder"), result.WinningRate.N)
 	switch {
 	case !result.WinningRate.Defined():
 		p.Sentence = "It is too early to say. " + result.WinningRate.Undefined

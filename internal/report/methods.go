@@ -36,7 +36,7 @@ type Section struct {
 }
 
 func (s *Section) add(format string, args ...any) {
-	s.Paragraphs = append(s.Paragraphs, say(format, args...))
+	s.Paragraphs = append(s.Paragraphs, corpus.Sprintf(format, args...))
 }
 
 // Methods writes the methods report.
@@ -125,10 +125,10 @@ func describeLabelling(q *store.Queries, p corpus.Project) ([]Section, error) {
 		if r.Retraining {
 			kind = "retraining"
 		}
-		s.Table = append(s.Table, []string{say("%d, %s", i+1, kind), r.At.Format(day), say("version %d", r.Codebook), r.Encoder, r.LLM,
-			say("%d", r.Examples), say("%d", r.Verdicts), say("%d", r.Labelled), say("%d", r.Flagged)})
+		s.Table = append(s.Table, []string{corpus.Sprintf("%d, %s", i+1, kind), r.At.Format(day), corpus.Sprintf("version %d", r.Codebook), r.Encoder, r.LLM,
+			corpus.Sprintf("%d", r.Examples), corpus.Sprintf("%d", r.Verdicts), corpus.Sprintf("%d", r.Labelled), corpus.Sprintf("%d", r.Flagged)})
 		if r.Prompt != "" && !slices.ContainsFunc(prompts, func(s Section) bool { return s.Verbatim == r.Prompt }) {
-			prompts = append(prompts, Section{ID: say("prompt-%d", len(prompts)+1), Title: say("The prompt of %s, from run %d", r.LLM, i+1), Verbatim: r.Prompt})
+			prompts = append(prompts, Section{ID: corpus.Sprintf("prompt-%d", len(prompts)+1), Title: corpus.Sprintf("The prompt of %s, from run %d", r.LLM, i+1), Verbatim: r.Prompt})
 		}
 	}
 	return append([]Section{s}, prompts...), err
@@ -155,8 +155,8 @@ func describeSampling(q *store.Queries, p corpus.Project) ([]Section, error) {
 		if stratum.Enlargement {
 			from = "items not yet shown to any coder"
 		}
-		s.Table = append(s.Table, []string{say("%d", i+1), say("%d %s", stratum.Size, from),
-			say("%.0f", stratum.Probability*float64(stratum.Size)), say("%.4f", stratum.Probability)})
+		s.Table = append(s.Table, []string{corpus.Sprintf("%d", i+1), corpus.Sprintf("%d %s", stratum.Size, from),
+			corpus.Sprintf("%.0f", stratum.Probability*float64(stratum.Size)), corpus.Sprintf("%.4f", stratum.Probability)})
 	}
 	return []Section{s}, err
 }
@@ -185,7 +185,7 @@ func describeCoding(q *store.Queries, p corpus.Project) ([]Section, error) {
 			return nil, err
 		}
 		if n := seats[route.Answered]; n > 0 {
-			coders = append(coders, say("%s, %s", personLabel(m.User), count(n, "answer")))
+			coders = append(coders, corpus.Sprintf("%s, %s", personLabel(m.User), count(n, "answer")))
 		}
 	}
 	s := Section{ID: "coding", Title: "Coding", Table: [][]string{{"Round", "Begun", "Codebook then", "Blind", "Protocol", "Items", "Settled"}}}
@@ -208,8 +208,8 @@ func describeCoding(q *store.Queries, p corpus.Project) ([]Section, error) {
 		} else if i := slices.IndexFunc(protocols, func(p route.Protocol) bool { return p.ID == r.Protocol }); i >= 0 {
 			protocol = protocols[i].Summary
 		}
-		s.Table = append(s.Table, []string{r.Name, r.At.Format(day), say("version %d", r.CodebookVersion), blind, protocol,
-			say("%d", items), say("%d", settled)})
+		s.Table = append(s.Table, []string{r.Name, r.At.Format(day), corpus.Sprintf("version %d", r.CodebookVersion), blind, protocol,
+			corpus.Sprintf("%d", items), corpus.Sprintf("%d", settled)})
 	}
 	return []Section{s}, nil
 }
@@ -228,7 +228,7 @@ func describeAgreement(q *store.Queries, p corpus.Project) (sections []Section, 
 		if a.Items+a.Singles == 0 {
 			continue
 		}
-		s := Section{ID: say("agreement-%d", i+1), Title: "Agreement: " + MeasuredOn(p.Codebook, h), Figures: a.Panels()}
+		s := Section{ID: corpus.Sprintf("agreement-%d", i+1), Title: "Agreement: " + MeasuredOn(p.Codebook, h), Figures: a.Panels()}
 		s.add("%s %s %s", a.Sentence(), h.Basis(), a.Interval)
 		if len(sections) == 0 {
 			breakdowns, err := readBreakdowns(q, p, h)
@@ -266,7 +266,7 @@ func describeResults(q *store.Queries, p corpus.Project) (sections []Section, er
 	}
 	for i := range p.Codebook.Dimensions {
 		d := &p.Codebook.Dimensions[i]
-		s := Section{ID: say("findings-%d", i+1), Title: "Findings: " + d.Name}
+		s := Section{ID: corpus.Sprintf("findings-%d", i+1), Title: "Findings: " + d.Name}
 		for _, by := range []store.Split{{}, {Kind: store.ByRole}} {
 			found, err := readShares(q, p, d, by)
 			if err != nil {

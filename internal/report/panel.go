@@ -12,9 +12,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"tercet/internal/corpus"
 	"tercet/internal/ingest"
 	"tercet/internal/stats"
@@ -117,29 +114,24 @@ type Mark struct {
 	Machine bool    `json:"machine"`
 }
 
-var english = message.NewPrinter(language.English)
-
-// say is Sprintf with thousands separators.
-func say(format string, args ...any) string { return english.Sprintf(format, args...) }
-
 // count writes a number with its noun, which takes a plain plural.
 func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return say("%d %s", n, noun)
+	return corpus.Sprintf("%d %s", n, noun)
 }
 
 // Number writes a number on the scale.
 func (s Scale) Number(x float64) string {
-	text := say("%.2f", x)
+	text := corpus.Sprintf("%.2f", x)
 	switch s {
 	case Precise:
-		text = say("%.4f", x)
+		text = corpus.Sprintf("%.4f", x)
 	case Share:
-		text = say("%.1f%%", 100*x)
+		text = corpus.Sprintf("%.1f%%", 100*x)
 	case Amount:
-		text = strings.TrimSuffix(say("%.1f", x), ".0")
+		text = strings.TrimSuffix(corpus.Sprintf("%.1f", x), ".0")
 	}
 	if strings.Trim(text, "-0.%") == "" {
 		return strings.TrimPrefix(text, "-")
@@ -170,9 +162,9 @@ func (s Scale) Phrase(f stats.Figure) string {
 		first, size := utf8.DecodeRuneInString(f.Undefined)
 		return "undefined (" + string(unicode.ToLower(first)) + strings.TrimSuffix(f.Undefined[size:], ".") + ")"
 	case f.HasInterval:
-		return say("%s (95%% interval %s; n = %d)", s.Value(f), s.Interval(f), f.N)
+		return corpus.Sprintf("%s (95%% interval %s; n = %d)", s.Value(f), s.Interval(f), f.N)
 	}
-	return say("%s (n = %d)", s.Value(f), f.N)
+	return corpus.Sprintf("%s (n = %d)", s.Value(f), f.N)
 }
 
 // Reasons lists why some of the panel's figures are undefined, each reason once.
@@ -209,9 +201,9 @@ func (p Panel) ranging() Panel {
 	case !found:
 		p.Sentence = p.Measure + " cannot be computed yet."
 	case low.Label == high.Label:
-		p.Sentence = say("%s is %s for %s.", p.Measure, p.Scale.Phrase(low.Figure), low.Label)
+		p.Sentence = corpus.Sprintf("%s is %s for %s.", p.Measure, p.Scale.Phrase(low.Figure), low.Label)
 	default:
-		p.Sentence = say("%s runs from %s for %s to %s for %s.", p.Measure, p.Scale.Value(low.Figure), low.Label, p.Scale.Value(high.Figure), high.Label)
+		p.Sentence = corpus.Sprintf("%s runs from %s for %s to %s for %s.", p.Measure, p.Scale.Value(low.Figure), low.Label, p.Scale.Value(high.Figure), high.Label)
 	}
 	return p
 }

@@ -163,15 +163,15 @@ func (l ledger) auditStatus() string {
 		return "No audit has been drawn yet."
 	}
 	checked, beyond, disputes := l.prefix()
-	text := say("%d of the audit's %s count so far.", len(checked), count(len(l.audit), "item"))
+	text := corpus.Sprintf("%d of the audit's %s count so far.", len(checked), count(len(l.audit), "item"))
 	if len(checked) == len(l.audit) {
-		text = say("The audit is complete, with %s.", count(len(checked), "item"))
+		text = corpus.Sprintf("The audit is complete, with %s.", count(len(checked), "item"))
 	}
 	if beyond > 0 {
-		text += say(" Another %d are settled, and will count once those drawn before them are: items that settle early are the easy ones.", beyond)
+		text += corpus.Sprintf(" Another %d are settled, and will count once those drawn before them are: items that settle early are the easy ones.", beyond)
 	}
 	if disputes > 0 {
-		text += say(" Waiting for the lead's ruling: %s.", count(disputes, "audit item"))
+		text += corpus.Sprintf(" Waiting for the lead's ruling: %s.", count(disputes, "audit item"))
 	}
 	return text
 }
@@ -194,7 +194,7 @@ func MachineCheck(q *store.Queries, p corpus.Project) (string, error) {
 	if !f.Defined() {
 		return NotChecked, nil
 	}
-	return say("an estimated %s are right (95%% interval %s, from %s)", Share.Value(f), Share.Interval(f), count(f.N, "blind audit item")), nil
+	return corpus.Sprintf("an estimated %s are right (95%% interval %s, from %s)", Share.Value(f), Share.Interval(f), count(f.N, "blind audit item")), nil
 }
 
 // Check is MachineCheck as lately computed, with the time of its data unless it is current.

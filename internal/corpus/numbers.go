@@ -1,0 +1,11 @@
+package corpus
+
+import (
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+var english = message.NewPrinter(language.English)
+
+// Sprintf is fmt.Sprintf for people to read: it separates thousands.
+func Sprintf(format string, args ...any) string { return english.Sprintf(format, args...) }
