@@ -59,9 +59,10 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	return db, nil
 }
 
-// source names a database file to the driver.
+// source names a database file to the driver. SQLite's own locks are left out, since database/sql never uses a
+// connection from two goroutines at once.
 func source(path string) string {
-	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_busy_timeout=30000&_foreign_keys=on&_stmt_cache_size=128"
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_busy_timeout=30000&_foreign_keys=on&_stmt_cache_size=128&_mutex=no"
 }
 
 // createPrivate makes an empty file, unless there is one. SQLite would make it readable by everyone, and its journal

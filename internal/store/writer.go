@@ -123,16 +123,25 @@ func (db *DB) commit(first *write) {
 			return err
 		}
 		q := Queries{db: db, ctx: context.Background(), conn: tx, writing: true}
-		for start, i := time.Now(), 0; i < len(batch); i++ {
-			if err := batch[i].run(q); err != nil {
-				return errors.Join(err, tx.Rollback())
+		start := time.Now()
+		// The first has nobody's work to spare, so it does without a savepoint, inside which every statement
+		// costs as much as the pages changed before it.
+		if first.run(&Tx{Queries: q}); first.err != nil {
+			// After some errors SQLite has rolled back already, and says so.
+			if err := tx.Rollback(); err != nil {
+				first.err = errors.Join(first.err, err)
 			}
-			if time.Since(start) < batchTime {
-				select {
-				case w := <-db.writes:
-					batch = append(batch, w)
-				default:
+			return nil
+		}
+		for time.Since(start) < batchTime {
+			select {
+			case w := <-db.writes:
+				batch = append(batch, w)
+				if err := w.runApart(&Tx{Queries: q}); err != nil {
+					return errors.Join(err, tx.Rollback())
 				}
+			default:
+				return tx.Commit()
 			}
 		}
 		return tx.Commit()
@@ -150,25 +159,25 @@ func (db *DB) commit(first *write) {
 	}
 }
 
-// run keeps a write's own failure to itself. It returns an error only when the whole transaction is lost.
-func (w *write) run(q Queries) error {
-	tx := &Tx{Queries: q}
+func (w *write) run(tx *Tx) {
+	defer func() {
+		if p := recover(); p != nil {
+			w.err = fmt.Errorf("panic in a write: %v\n%s", p, debug.Stack())
+		}
+	}()
+	w.err = w.fn(tx)
+	w.events = tx.events
+}
+
+// runApart keeps a write's own failure to itself. It returns an error only when the whole transaction is lost.
+func (w *write) runApart(tx *Tx) error {
 	if err := tx.exec("SAVEPOINT write"); err != nil {
 		return err
 	}
-	func() {
-		defer func() {
-			if p := recover(); p != nil {
-				w.err = fmt.Errorf("panic in a write: %v\n%s", p, debug.Stack())
-			}
-		}()
-		w.err = w.fn(tx)
-	}()
-	if w.err != nil {
+	if w.run(tx); w.err != nil {
 		if err := tx.exec("ROLLBACK TO write"); err != nil {
 			return errors.Join(w.err, err)
 		}
 	}
-	w.events = tx.events
 	return tx.exec("RELEASE write")
 }
