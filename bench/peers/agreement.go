@@ -31,7 +31,7 @@ func (b *bench) agreement(ctx context.Context) error {
 			table.Rows[i].Ratings[c] = stats.Rating{Coder: c, Category: category}
 		}
 	}
-	a := stats.AgreeWithIntervals(table, resamples, 1)
+	a := stats.Agree(table, resamples, 1)
 	ours := figure{value: time.Since(start).Seconds()}
 
 	var peer struct {

@@ -199,5 +199,5 @@ func (m *material) agreement(entries []int, seed uint64) stats.Figure {
 	if table.Coders = len(coders); table.Coders == 0 {
 		return stats.Figure{Undefined: "No item here was coded blind by two people."}
 	}
-	return stats.AgreeWithIntervals(table, resamples, seed).MeanKappa
+	return stats.Agree(table, resamples, seed).MeanKappa
 }

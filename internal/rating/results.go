@@ -180,7 +180,7 @@ func (r *Results) scoreResult(scores []store.BatchScores, criterion int, seed ui
 
 // agree gives the raters' agreement on some units, and says in their terms why a κ is undefined.
 func agree(t stats.Table, seed uint64, unit string) stats.Agreement {
-	a := stats.AgreeWithIntervals(t, resamples, seed)
+	a := stats.Agree(t, resamples, seed)
 	explain := func(f *stats.Figure, units int) {
 		switch {
 		case t.Coders < 2:

@@ -38,7 +38,7 @@ func (f frame) agree(rows []stats.Row, resamples int) Agreement {
 		return Agreement{Agreement: stats.Agreement{MeanKappa: none, Fleiss: none, Alpha: none, AC1: none, Raw: none, MeanWeighted: none}}
 	}
 	table := stats.Table{Coders: len(f.coders), Categories: len(f.codes), Ordered: f.ordered, Raters: f.raters, Rows: rows}
-	return Agreement{Agreement: stats.AgreeWithIntervals(table, resamples, seed), Coders: f.coders, Codes: f.codes, Ordered: f.ordered}
+	return Agreement{Agreement: stats.Agree(table, resamples, seed), Coders: f.coders, Codes: f.codes, Ordered: f.ordered}
 }
 
 // thinPair is the number of shared items below which a pair's κ runs low.

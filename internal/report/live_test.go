@@ -27,7 +27,7 @@ func recomputed(answers map[string]map[int]int, coders []corpus.User, team []cor
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	return stats.Agree(table)
+	return stats.Agree(table, 0, 0)
 }
 
 func sameFigures(t *testing.T, where string, got report.Agreement, want stats.Agreement) {

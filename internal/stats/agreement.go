@@ -59,16 +59,13 @@ type Agreement struct {
 	Interval     string // how the intervals were made, or why there are none, as a sentence for users
 }
 
-// Agree gives the figures without intervals.
-func Agree(t Table) Agreement { return AgreeWithIntervals(t, 0, 0) }
-
-// AgreeWithIntervals adds a 95% interval, never of zero width, to each figure that rests on two items
-// or more. It resamples groups where there are enough, else items. For a very wide table it takes
-// fewer resamples than asked, though never under 200, and Agreement.Interval says so.
+// Agree gives the figures. Unless resamples is zero, it adds a 95% interval, never of zero width, to each that
+// rests on two items or more. It resamples groups where there are enough, else items. For a very wide table it
+// takes fewer resamples than asked, though never under 200, and Agreement.Interval says so.
 //
 // An interval over groups speaks for lessons like these, and is wider where lessons differ. For one
 // that speaks only for the corpus that the items were drawn from, give all rows the same Group.
-func AgreeWithIntervals(t Table, resamples int, seed uint64) Agreement {
+func Agree(t Table, resamples int, seed uint64) Agreement {
 	return agree(t, linearDistance, resamples, seed)
 }
 

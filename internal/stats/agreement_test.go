@@ -18,21 +18,21 @@ func undefinedBecause(t *testing.T, reason string, figures ...Figure) {
 }
 
 func TestCodersWithNoItemInCommonAreUndefined(t *testing.T) {
-	a := AgreeWithIntervals(tableOf(2, "0.", "1.", ".0", ".1"), 200, 1)
+	a := Agree(tableOf(2, "0.", "1.", ".0", ".1"), 200, 1)
 	undefinedBecause(t, "no item in common", a.Pairs[0].Kappa, a.Pairs[0].Raw)
 	undefinedBecause(t, noOverlap, a.MeanKappa, a.Fleiss, a.Alpha, a.AC1, a.Raw, a.PerCategory[0].Kappa)
 	if a.Items != 0 || a.Singles != 4 {
 		t.Errorf("%d items and %d with one answer, want 0 and 4", a.Items, a.Singles)
 	}
 
-	a = Agree(tableOf(2, "00.", "11.", ".01", ".11", ".00"))
+	a = Agree(tableOf(2, "00.", "11.", ".01", ".11", ".00"), 0, 0)
 	undefinedBecause(t, "no item in common", a.Pairs[1].Kappa)
 	undefinedBecause(t, "exactly 3 coders", a.Fleiss)
 	near(t, "the mean of the two defined κ", a.MeanKappa, (1+0.4)/2, exact)
 }
 
 func TestOneCodeUsedLeavesOnlyRawAgreement(t *testing.T) {
-	a := AgreeWithIntervals(tableOf(3, "111", "111", "11."), 200, 1)
+	a := Agree(tableOf(3, "111", "111", "11."), 200, 1)
 	undefinedBecause(t, oneCode, a.Pairs[0].Kappa, a.MeanKappa, a.Fleiss, a.Alpha, a.AC1, a.PerCategory[1].Kappa)
 	undefinedBecause(t, "No coder used", a.PerCategory[0].Kappa)
 	undefinedBecause(t, unordered, a.MeanWeighted, a.Pairs[0].Weighted)
@@ -42,7 +42,7 @@ func TestOneCodeUsedLeavesOnlyRawAgreement(t *testing.T) {
 
 func TestPerCodeKappaShowsWhatNoneHides(t *testing.T) {
 	// Two thirds are None. The coders agree on that and on code 1, and confuse codes 2 and 3 at random.
-	a := Agree(crossTable([][]int{{200, 0, 0, 0}, {0, 60, 0, 0}, {0, 0, 10, 10}, {0, 0, 10, 10}}))
+	a := Agree(crossTable([][]int{{200, 0, 0, 0}, {0, 60, 0, 0}, {0, 0, 10, 10}, {0, 0, 10, 10}}), 0, 0)
 	if word := LandisKoch(a.MeanKappa.Value); word != "almost perfect" {
 		t.Errorf("overall κ = %.2f, %s", a.MeanKappa.Value, word)
 	}
@@ -59,18 +59,18 @@ func TestPerCodeKappaShowsWhatNoneHides(t *testing.T) {
 func TestFleissUsesRowsWithTheStatedRaters(t *testing.T) {
 	pool := tableOf(2, "001.", ".111", "0.00", "1..0", "0110")
 	pool.Raters = 3
-	if got, want := Agree(pool).Fleiss, Agree(tableOf(2, "001", "111", "000")).Fleiss; got != want || got.N != 3 {
+	if got, want := Agree(pool, 0, 0).Fleiss, Agree(tableOf(2, "001", "111", "000"), 0, 0).Fleiss; got != want || got.N != 3 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
 func TestPerfectAgreementInASmallSampleHasABound(t *testing.T) {
-	a := AgreeWithIntervals(crossTable([][]int{{10, 0}, {0, 10}}), 2000, 1)
+	a := Agree(crossTable([][]int{{10, 0}, {0, 10}}), 2000, 1)
 	wilson := Proportion(20, 20)
 	nearInterval(t, "raw agreement", a.Raw, wilson.Low, 1, exact)
 	nearInterval(t, "κ", a.Pairs[0].Kappa, 2*wilson.Low-1, 1, exact)
 
-	rare := AgreeWithIntervals(crossTable([][]int{{398, 0}, {0, 2}}), 2000, 1).Pairs[0].Kappa
+	rare := Agree(crossTable([][]int{{398, 0}, {0, 2}}), 2000, 1).Pairs[0].Kappa
 	if rare.Low > 0.6 {
 		t.Errorf("two matches on a rare code give %+v", rare)
 	}
@@ -103,11 +103,11 @@ func TestGroupsAreResampledWhereThereAreEnough(t *testing.T) {
 	for i := range 60 { // the fourth coder works on one lesson only
 		table.Rows = append(table.Rows, Row{Ratings: []Rating{{0, i % 2}, {3, i % 5 % 2}}, Count: 1})
 	}
-	grouped := AgreeWithIntervals(table, 1000, 1)
+	grouped := Agree(table, 1000, 1)
 	for i := range table.Rows {
 		table.Rows[i].Group %= 4
 	}
-	plain := AgreeWithIntervals(table, 1000, 1)
+	plain := Agree(table, 1000, 1)
 	if !strings.Contains(grouped.Interval, "of the 20 groups") || !strings.Contains(plain.Interval, "of the 2060 items") {
 		t.Errorf("methods: %q and %q", grouped.Interval, plain.Interval)
 	}
@@ -120,7 +120,7 @@ func TestGroupsAreResampledWhereThereAreEnough(t *testing.T) {
 
 func TestPoolingKeepsTheIntervals(t *testing.T) {
 	table := simulated(rand.New(rand.NewPCG(2, 2)), 3000, 20, 20, 10, steady, 1)
-	direct, pooled := AgreeWithIntervals(table, 180, 1), AgreeWithIntervals(table, 400, 1)
+	direct, pooled := Agree(table, 180, 1), Agree(table, 400, 1)
 	if strings.Contains(direct.Interval, "pooled") || !strings.Contains(pooled.Interval, "pooled") {
 		t.Fatalf("methods: %q and %q", direct.Interval, pooled.Interval)
 	}
@@ -156,7 +156,7 @@ func BenchmarkAgreement(b *testing.B) {
 			table := simulated(rand.New(rand.NewPCG(1, 1)), c.items, c.coders, c.raters, c.categories, steady, c.groups)
 			var a Agreement
 			for b.Loop() {
-				a = AgreeWithIntervals(table, c.resamples, 1)
+				a = Agree(table, c.resamples, 1)
 			}
 			b.Log(a.Interval)
 		})

@@ -3,6 +3,7 @@ package stats
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 )
@@ -11,7 +12,7 @@ const (
 	// minGroups is the fewest groups that are resampled as wholes. Uneven groups count for less,
 	// by Kish's effective number, (Σn)²/Σn².
 	minGroups = 10
-	// workLimit caps the additions of one bootstrap, at about half a second.
+	// workLimit caps the additions of one bootstrap, at about a tenth of a second.
 	workLimit = 400_000_000
 	// minResamples is enough for a standard error (Efron and Tibshirani, 1993, section 6.4).
 	minResamples = 200
@@ -41,7 +42,6 @@ type batch struct{ pattern, group, count int }
 type unit struct {
 	batches []batch
 	count   int
-	cells   []cell
 }
 
 func tallyOf(m model, batches []batch) []float64 {
@@ -49,15 +49,11 @@ func tallyOf(m model, batches []batch) []float64 {
 	var cells []cell
 	for _, b := range batches {
 		cells = m.cells(cells[:0], b.pattern)
-		add(tally, cells, float64(b.count))
+		for _, c := range cells {
+			tally[c.at] += float64(b.count) * c.amount
+		}
 	}
 	return tally
-}
-
-func add(tally []float64, cells []cell, times float64) {
-	for _, c := range cells {
-		tally[c.at] += times * c.amount
-	}
 }
 
 // batchesOf gives rows an order that depends only on what they hold, so that a seed gives the same
@@ -88,7 +84,8 @@ func itemUnits(batches []batch) []unit {
 	return units
 }
 
-func groupUnits(batches []batch) []unit {
+// groupUnits makes a unit of each distinct group, and counts the groups. The batches must be in order of pattern.
+func groupUnits(batches []batch) (units []unit, groups int) {
 	byGroup := map[int][]batch{}
 	for _, b := range batches {
 		members := byGroup[b.group]
@@ -98,12 +95,16 @@ func groupUnits(batches []batch) []unit {
 			byGroup[b.group] = append(members, b)
 		}
 	}
-	units := make([]unit, 0, len(byGroup))
-	for _, members := range byGroup {
-		units = append(units, unit{batches: members, count: 1})
+	compare := func(a, b []batch) int {
+		return slices.CompareFunc(a, b, func(x, y batch) int { return cmp.Or(x.pattern-y.pattern, x.count-y.count) })
 	}
-	slices.SortFunc(units, func(a, b unit) int { return cmp.Compare(a.batches[0].group, b.batches[0].group) })
-	return units
+	for _, members := range slices.SortedFunc(maps.Values(byGroup), compare) {
+		if len(units) == 0 || compare(units[len(units)-1].batches, members) != 0 {
+			units = append(units, unit{batches: members})
+		}
+		units[len(units)-1].count++
+	}
+	return units, len(byGroup)
 }
 
 // measured gives a model's figures, with intervals if resamples is above 0, and says how those were
@@ -143,8 +144,8 @@ func measured(m model, batches []batch, resamples int, seed uint64) (figures []F
 		})
 		return variances != nil
 	}
-	if groups := groupUnits(batches); len(groups) >= minGroups {
-		if s := newResampler(m, groups, resamples, rng); settle(s, minGroups) {
+	if units, groups := groupUnits(batches); groups >= minGroups {
+		if s := newResampler(m, units, resamples, rng); settle(s, minGroups) {
 			method = fmt.Sprintf("95%% intervals come from %s.", s.describe("groups"))
 		}
 	}

@@ -81,7 +81,7 @@ func TestBootstrapIntervalsCover(t *testing.T) {
 		}
 	}
 	table, predictions := lessons(rand.New(rand.NewPCG(0, 0)), 400_000, 1)
-	truths := named(Agree(table), Score(len(trueShares), predictions))
+	truths := named(Agree(table, 0, 0), Score(len(trueShares), predictions))
 	for _, design := range []struct{ groups, size int }{{400, 1}, {12, 33}, {60, 1}} {
 		t.Run(fmt.Sprintf("%d groups of %d", design.groups, design.size), func(t *testing.T) {
 			t.Parallel()
@@ -93,7 +93,7 @@ func TestBootstrapIntervalsCover(t *testing.T) {
 						table.Rows[i].Group, predictions[i].Group = 0, 0
 					}
 				}
-				figures := named(AgreeWithIntervals(table, 200, study), ScoreWithIntervals(len(trueShares), predictions, 200, study))
+				figures := named(Agree(table, 200, study), ScoreWithIntervals(len(trueShares), predictions, 200, study))
 				for name, f := range figures {
 					if f.HasInterval {
 						c.note(name, f, truths[name].Value)
@@ -108,7 +108,7 @@ func TestBootstrapIntervalsCover(t *testing.T) {
 func TestMeanKappaCoversWhenPairsShareFewItems(t *testing.T) {
 	rng, c := rand.New(rand.NewPCG(3, 3)), coverage{}
 	for study := range uint64(150) {
-		a := AgreeWithIntervals(simulated(rng, 200, 14, 3, 6, steady, 1), 100, study)
+		a := Agree(simulated(rng, 200, 14, 3, 6, steady, 1), 100, study)
 		// Two coders agree beyond chance when neither guesses.
 		c.note("mean κ", a.MeanKappa, steady(0)*steady(0))
 	}

@@ -60,14 +60,14 @@ func drawTable(t *rapid.T) Table {
 func TestAgreementIsSoundHoweverTheRowsAreWritten(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		table := drawTable(t)
-		want := AgreeWithIntervals(table, 50, 7)
+		want := Agree(table, 50, 7)
 		sound(t, reflect.ValueOf(want))
 		var spelledOut []Row
 		for _, row := range table.Rows {
 			spelledOut = append(spelledOut, slices.Repeat([]Row{{rapid.Permutation(row.Ratings).Draw(t, "order"), 1, row.Group}}, row.Count)...)
 		}
 		table.Rows = rapid.Permutation(spelledOut).Draw(t, "order")
-		if got := AgreeWithIntervals(table, 50, 7); !reflect.DeepEqual(got, want) {
+		if got := Agree(table, 50, 7); !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %+v\nwant %+v", got, want)
 		}
 	})
@@ -76,7 +76,7 @@ func TestAgreementIsSoundHoweverTheRowsAreWritten(t *testing.T) {
 func TestRenamingCodersAndCodesChangesNoCoefficient(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		table := drawTable(t)
-		before := Agree(table)
+		before := Agree(table, 0, 0)
 		for _, row := range table.Rows {
 			for i, r := range row.Ratings {
 				row.Ratings[i] = Rating{(r.Coder + 1) % table.Coders, table.Categories - 1 - r.Category}
@@ -85,7 +85,7 @@ func TestRenamingCodersAndCodesChangesNoCoefficient(t *testing.T) {
 		overall := func(a Agreement) []Figure {
 			return []Figure{a.Raw, a.MeanKappa, a.MeanWeighted, a.Fleiss, a.Alpha, a.AC1}
 		}
-		for i, f := range overall(Agree(table)) {
+		for i, f := range overall(Agree(table, 0, 0)) {
 			if want := overall(before)[i]; f.Undefined != want.Undefined || math.Abs(f.Value-want.Value) > exact {
 				t.Fatalf("figure %d went from %+v to %+v", i, want, f)
 			}

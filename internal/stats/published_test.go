@@ -49,7 +49,7 @@ func near(t testing.TB, name string, got Figure, want, tolerance float64) {
 var cohensDiagnoses = [][]int{{88, 14, 18}, {10, 40, 10}, {2, 6, 12}}
 
 func TestCohen1960(t *testing.T) {
-	pair := Agree(crossTable(cohensDiagnoses)).Pairs[0]
+	pair := Agree(crossTable(cohensDiagnoses), 0, 0).Pairs[0]
 	near(t, "raw agreement", pair.Raw, 0.70, 1e-12)
 	near(t, "κ", pair.Kappa, 0.492, 5e-4)
 }
@@ -65,7 +65,8 @@ func TestCohen1968(t *testing.T) {
 func TestFleiss1971(t *testing.T) {
 	a := Agree(tableOf(6, strings.Fields(`444444 222555 233335 555555 222444 113333 333355 113334 114444 555555
 		144444 124444 222333 144444 224445 333335 111455 111112 224444 133555
-		555555 244444 224555 114444 144445 222224 111155 224444 133333 555555`)...))
+		555555 244444 224555 114444 144445 222224 111155 224444 133333 555555`)...), 0, 0)
+
 	near(t, "κ", a.Fleiss, 0.430, 5e-4)
 	// The five diagnoses, as the irr package computes them from the paper's table.
 	for k, want := range []float64{0.245, 0.245, 0.520, 0.471, 0.566} {
@@ -74,17 +75,17 @@ func TestFleiss1971(t *testing.T) {
 }
 
 func TestKrippendorff2011(t *testing.T) {
-	a := Agree(tableOf(6, "11.1", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", ".555", "..11", ".3.."))
+	a := Agree(tableOf(6, "11.1", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", ".555", "..11", ".3.."), 0, 0)
 	near(t, "α", a.Alpha, 0.743, 5e-4)
 	if a.Items != 11 || a.Singles != 1 {
 		t.Errorf("%d items and %d with one answer, want 11 and 1", a.Items, a.Singles)
 	}
-	binary := Agree(tableOf(2, "01", "11", "01", "00", "00", "01", "00", "00", "10", "00"))
+	binary := Agree(tableOf(2, "01", "11", "01", "00", "00", "01", "00", "00", "10", "00"), 0, 0)
 	near(t, "binary α", binary.Alpha, 0.095, 5e-4)
 }
 
 func TestGwet2008(t *testing.T) {
-	a := Agree(crossTable([][]int{{118, 5}, {2, 0}}))
+	a := Agree(crossTable([][]int{{118, 5}, {2, 0}}), 0, 0)
 	near(t, "AC1", a.AC1, 0.9408, 5e-5)
 	near(t, "κ", a.Pairs[0].Kappa, -0.0234, 5e-5)
 	near(t, "π", a.Fleiss, -0.0288, 5e-5)
@@ -115,7 +116,7 @@ func TestSIGHTPublishedKappas(t *testing.T) {
 			}
 			table.Rows = append(table.Rows, row)
 		}
-		kappa := Agree(table).Pairs[0].Kappa
+		kappa := Agree(table, 0, 0).Pairs[0].Kappa
 		near(t, label, kappa, want.Value, 5e-7)
 		if kappa.N != want.N {
 			t.Errorf("%s: n = %d, want %d", label, kappa.N, want.N)

@@ -62,7 +62,7 @@ func TestAgreementMatchesTheLibrariesWithMissingAnswers(t *testing.T) {
 		t.Run(want.Name, func(t *testing.T) {
 			table := tableOf(want.Categories, want.Rows...)
 			table.Ordered = true
-			got := AgreeWithIntervals(table, 2000, 1)
+			got := Agree(table, 2000, 1)
 			near(t, "mean κ", got.MeanKappa, want.MeanKappa, exact)
 			near(t, "mean weighted κ", got.MeanWeighted, want.MeanWeighted, exact)
 			near(t, "Fleiss' κ", got.Fleiss, want.Fleiss, exact)

@@ -18,8 +18,18 @@ type resampler struct {
 	rng           *rand.Rand
 	original      int // the units before any pooling
 	pooled        bool
+	terms         [][]term  // for each cell of the tally
 	sums, squares []float64 // of each cell, over the units
 }
+
+// term is what one unit adds to a cell.
+type term struct {
+	unit   int
+	amount float64
+}
+
+// abreast is the number of resamples tallied in one pass over the terms. Their sums fit in registers.
+const abreast = 8
 
 // newResampler keeps within workLimit: first by pooling the units into random blocks, which leaves
 // the expected variance as it is (Wolter, 2007, chapter 2), and then by taking fewer resamples.
@@ -65,7 +75,7 @@ func (s *resampler) pool(n int) {
 // compile sums each unit's cells, and gives their number.
 func (s *resampler) compile() (total int) {
 	size := s.model.size()
-	s.sums, s.squares = make([]float64, size), make([]float64, size)
+	s.terms, s.sums, s.squares = make([][]term, size), make([]float64, size), make([]float64, size)
 	scratch := make([]float64, size)
 	var cells []cell
 	var touched []int
@@ -80,11 +90,9 @@ func (s *resampler) compile() (total int) {
 				scratch[c.at] += float64(b.count) * c.amount
 			}
 		}
-		slices.Sort(touched)
-		s.units[i].cells = make([]cell, len(touched))
-		for j, at := range touched {
+		for _, at := range touched {
 			amount := scratch[at]
-			s.units[i].cells[j], scratch[at] = cell{at, amount}, 0
+			s.terms[at], scratch[at] = append(s.terms[at], term{i, amount}), 0
 			s.sums[at] += float64(u.count) * amount
 			s.squares[at] += float64(u.count) * amount * amount
 		}
@@ -99,24 +107,9 @@ func (s *resampler) effective(at int) float64 { return s.sums[at] * s.sums[at] /
 // variances gives each statistic's mean squared distance from its estimate, over the resamples in
 // which it is defined. Measured from there, and not from their own mean, it takes in small-sample bias.
 func (s *resampler) variances(estimates []ratio) []float64 {
-	byCount := map[int]poisson{}
-	draws := make([]poisson, len(s.units))
-	for i, u := range s.units {
-		if _, ok := byCount[u.count]; !ok {
-			byCount[u.count] = newPoisson(float64(u.count))
-		}
-		draws[i] = byCount[u.count]
-	}
 	squares, defined := make([]float64, len(estimates)), make([]float64, len(estimates))
-	tally := make([]float64, s.model.size())
 	var ratios []ratio
-	for range s.resamples {
-		clear(tally)
-		for i := range s.units {
-			if times := draws[i].draw(s.rng); times > 0 {
-				add(tally, s.units[i].cells, times)
-			}
-		}
+	s.each(func(tally []float64) {
 		ratios = s.model.measure(ratios[:0], tally)
 		for i, r := range ratios {
 			if r.defined() && estimates[i].defined() {
@@ -125,11 +118,54 @@ func (s *resampler) variances(estimates []ratio) []float64 {
 				defined[i]++
 			}
 		}
-	}
+	})
 	for i := range squares {
 		squares[i] /= max(defined[i], 1)
 	}
 	return squares
+}
+
+// each calls fn with the tally of every resample.
+func (s *resampler) each(fn func(tally []float64)) {
+	byCount := map[int]poisson{}
+	draws := make([]poisson, len(s.units))
+	for i, u := range s.units {
+		if _, ok := byCount[u.count]; !ok {
+			byCount[u.count] = newPoisson(float64(u.count))
+		}
+		draws[i] = byCount[u.count]
+	}
+	times := make([][abreast]float64, len(s.units))
+	var tallies [abreast][]float64
+	for k := range tallies {
+		tallies[k] = make([]float64, len(s.terms))
+	}
+	for left := s.resamples; left > 0; left -= abreast {
+		for k := range abreast {
+			for i := range times {
+				times[i][k] = draws[i].draw(s.rng)
+			}
+		}
+		for at, terms := range s.terms {
+			for k, sum := range weigh(terms, times) {
+				tallies[k][at] = sum
+			}
+		}
+		for _, tally := range tallies[:min(left, abreast)] {
+			fn(tally)
+		}
+	}
+}
+
+// weigh sums a cell's terms in each resample, given how many times each unit is in it.
+func weigh(terms []term, times [][abreast]float64) [abreast]float64 {
+	var a, b, c, d, e, f, g, h float64
+	for _, t := range terms {
+		n, x := &times[t.unit], t.amount
+		a, b, c, d = a+x*n[0], b+x*n[1], c+x*n[2], d+x*n[3]
+		e, f, g, h = e+x*n[4], f+x*n[5], g+x*n[6], h+x*n[7]
+	}
+	return [abreast]float64{a, b, c, d, e, f, g, h}
 }
 
 func (s *resampler) describe(units string) string {

@@ -40,7 +40,7 @@ func Score(classes int, predictions []Prediction) Scores {
 	return ScoreWithIntervals(classes, predictions, 0, 0)
 }
 
-// ScoreWithIntervals adds 95% intervals, made as by AgreeWithIntervals.
+// ScoreWithIntervals adds 95% intervals, made as by Agree.
 func ScoreWithIntervals(classes int, predictions []Prediction, resamples int, seed uint64) Scores {
 	s := Scores{Items: len(predictions), Confusion: square[int](classes)}
 	counts := map[Prediction]int{}
