@@ -14,7 +14,7 @@ import (
 )
 
 // changesPerWrite is small because a change may cost a dozen statements.
-const changesPerWrite = 100
+const changesPerWrite = 200
 
 // reversal is what it takes to undo a change.
 type reversal struct {
@@ -33,7 +33,7 @@ type applier struct {
 	id      store.ImportID
 	result  *Result
 	coders  map[string]corpus.UserID
-	round   corpus.RoundID
+	given
 }
 
 // apply applies a finished import's changes, and returns its result as it then stands.
@@ -50,8 +50,8 @@ func (s *Service) apply(ctx context.Context, project corpus.ProjectID, id store.
 				return err
 			}
 			changes, err := store.ImportChanges[change](&tx.Queries, id, false, changesPerWrite)
-			for i := 0; i < len(changes) && err == nil; i++ {
-				err = a.apply(changes[i])
+			if changes = untilRepeat(changes); err == nil {
+				err = a.apply(changes)
 			}
 			done, more = done+len(changes), len(changes) > 0
 			if tx.Notify(project, events.Items); err != nil || result.Counts == before {
@@ -74,37 +74,52 @@ func resultOf(m store.Import) (*Result, error) {
 	return result, nil
 }
 
-func (a *applier) apply(c store.ImportChange[change]) error {
-	var back reversal
-	item, err := a.FileItem(c.Item)
-	if err != nil {
-		return err
-	}
-	if now := c.Body.Item; now != nil {
-		was := item
-		back.Item, item = &was, *now
-		if err := correct(a.Tx, a.project, was, item); err != nil {
-			return err
+// untilRepeat gives the changes before the second one to any item, which must see the outcome of the first.
+func untilRepeat(changes []store.ImportChange[change]) []store.ImportChange[change] {
+	seen := map[corpus.ItemID]bool{}
+	for i, c := range changes {
+		if seen[c.Item] {
+			return changes[:i]
 		}
+		seen[c.Item] = true
 	}
-	for _, o := range c.Body.Opinions {
-		was, err := a.OpinionFrom(item.ID, o.Source)
+	return changes
+}
+
+// apply applies changes to different items.
+func (a *applier) apply(changes []store.ImportChange[change]) (err error) {
+	items, backs := make([]corpus.ItemID, len(changes)), make([]store.ImportChange[reversal], len(changes))
+	for i, c := range changes {
+		items[i], backs[i].ID = c.Item, c.ID
+		if c.Body.Item == nil {
+			continue
+		}
+		was, err := a.FileItem(c.Item)
 		if err != nil {
 			return err
 		}
-		if was != nil {
-			back.Opinions = append(back.Opinions, *was)
-		}
-		if err := a.PutOpinion(a.project, a.id, item.ID, o); err != nil {
+		backs[i].Body.Item = &was
+		if err := correct(a.Tx, a.project, was, *c.Body.Item); err != nil {
 			return err
 		}
 	}
-	if len(c.Body.Answers) > 0 {
-		if back.Coders, err = a.judge(item.Item, c); err != nil {
-			return err
+	if a.given, err = readGiven(&a.Queries, items); err != nil {
+		return err
+	}
+	for i, c := range changes {
+		for _, o := range c.Body.Opinions {
+			if was, has := a.opinions[store.OpinionKey{Item: c.Item, Source: o.Source}]; has {
+				backs[i].Body.Opinions = append(backs[i].Body.Opinions, was)
+			}
+			if err := a.PutOpinion(a.project, a.id, c.Item, o); err != nil {
+				return err
+			}
 		}
 	}
-	return a.MarkApplied(c.ID, back)
+	if err := a.judge(changes, backs); err != nil {
+		return err
+	}
+	return store.MarkApplied(a.Tx, backs)
 }
 
 // correct changes an item, and tells the coding side where that matters to it.
@@ -119,57 +134,66 @@ func correct(tx *store.Tx, p corpus.Project, was, now store.FileItem) error {
 	return browse.Follow(tx, p.ID, was.Item, now.Item, reason)
 }
 
-// judge adds a change's answers to an item, and returns their coders.
-func (a *applier) judge(item corpus.Item, c store.ImportChange[change]) (coders []corpus.UserID, err error) {
-	stored, err := a.ImportedAnswers(item.ID)
-	if err != nil {
-		return nil, err
-	}
-	if err := a.openRound(); err != nil {
-		return nil, err
-	}
+// judge adds the changes' answers, and notes their coders in the reversals.
+func (a *applier) judge(changes []store.ImportChange[change], backs []store.ImportChange[reversal]) (err error) {
 	var judgments []corpus.Judgment
-	for _, given := range c.Body.Answers {
-		folded := corpus.Fold(given.Coder)
-		if a.coders[folded] == 0 {
-			if a.coders[folded], err = a.AddOutsideCoder(a.project, given.Coder); err != nil {
-				return nil, err
+	for i, c := range changes {
+		for _, answer := range c.Body.Answers {
+			j := corpus.Judgment{Item: c.Item, Key: store.ImportedJudgmentKey(a.id, c.ID), Action: corpus.Answered}
+			if j.Coder, err = a.coder(answer.Coder); err != nil {
+				return err
 			}
+			if j.Answer = answer.over(a.answers[c.Item][j.Coder]); j.Answer == nil {
+				j.Action = corpus.Declined
+			}
+			judgments, backs[i].Body.Coders = append(judgments, j), append(backs[i].Body.Coders, j.Coder)
 		}
-		j := corpus.Judgment{Coder: a.coders[folded], Key: store.ImportedJudgmentKey(a.id, c.ID), Action: corpus.Answered}
-		if j.Answer = given.over(stored[j.Coder]); j.Answer == nil {
-			j.Action = corpus.Declined
+	}
+	if len(judgments) == 0 {
+		return nil
+	}
+	round, err := a.round()
+	if err != nil {
+		return err
+	}
+	refused, err := review.ImportJudgments(a.Tx, a.project.ID, round, judgments)
+	for i, c := range changes {
+		if !slices.Contains(refused, c.Item) {
+			continue
 		}
-		judgments, coders = append(judgments, j), append(coders, j.Coder)
+		backs[i].Body.Coders = nil
+		file := &a.result.Files[c.Body.Part]
+		for _, answer := range c.Body.Answers {
+			answer.tally(&a.result.Counts, -1)
+			answer.tally(&file.Counts, -1)
+		}
+		file.skip("the judgments are of an item that is in the audit, has been started by coders here, or takes no code", c.Body.Row)
 	}
-	if err = review.ImportJudgments(a.Tx, a.project.ID, a.round, item, judgments); corpus.KindOf(err) != corpus.Conflict {
-		return coders, err
-	}
-	file := &a.result.Files[c.Body.Part]
-	for _, given := range c.Body.Answers {
-		given.tally(&a.result.Counts, -1)
-		given.tally(&file.Counts, -1)
-	}
-	file.skip("the judgments are of an item that is in the audit, has been started by coders here, or takes no code", c.Body.Row)
-	return nil, nil
+	return err
 }
 
-// openRound finds or makes the project's one round of imported judgments, so that agreement covers all of them.
-func (a *applier) openRound() error {
-	if a.round != 0 {
-		return nil
+// coder finds the member of a name, or adds an outside coder.
+func (a *applier) coder(name string) (id corpus.UserID, err error) {
+	if a.coders == nil {
+		if a.coders, err = a.CodersByName(a.project.ID); err != nil {
+			return 0, err
+		}
 	}
+	folded := corpus.Fold(name)
+	if a.coders[folded] == 0 {
+		a.coders[folded], err = a.AddOutsideCoder(a.project, name)
+	}
+	return a.coders[folded], err
+}
+
+// round finds or makes the project's one round of imported judgments, so that agreement covers all of them.
+func (a *applier) round() (corpus.RoundID, error) {
 	rounds, err := a.Rounds(a.project.ID)
 	if err != nil {
-		return err
-	}
-	if a.coders, err = a.CodersByName(a.project.ID); err != nil {
-		return err
+		return 0, err
 	}
 	if i := slices.IndexFunc(rounds, func(r corpus.Round) bool { return r.Kind == corpus.ImportedRound }); i >= 0 {
-		a.round = rounds[i].ID
-		return nil
+		return rounds[i].ID, nil
 	}
-	a.round, err = a.AddRound(a.project, corpus.Round{Kind: corpus.ImportedRound, Name: "Imported judgments"})
-	return err
+	return a.AddRound(a.project, corpus.Round{Kind: corpus.ImportedRound, Name: "Imported judgments"})
 }

@@ -162,10 +162,10 @@ func (in *intake) reconcile() error {
 			Text: in.out.Conflict + ". Give each row its own id, or import the file with no id column"})
 	}
 	keyed := len(in.matched) > 0 && in.part.reading.Columns.ID != "" && in.part.reading.Columns.Text != in.part.reading.Columns.ID
-	var missing []store.FileItem
+	var missing []*store.FileItem
 	gather := func(it store.FileItem) error {
 		if !in.matched[it.ID] {
-			missing = append(missing, it)
+			missing = append(missing, &it)
 		}
 		return nil
 	}
@@ -200,7 +200,7 @@ func (in *intake) reconcile() error {
 }
 
 // realign matches a shifted group's rows with the stored items that no row has matched yet.
-func (in *intake) realign(g *group, olds []store.FileItem) error {
+func (in *intake) realign(g *group, olds []*store.FileItem) error {
 	var slots []*slot
 	var before, after []string
 	for i := range g.rows {
@@ -216,9 +216,12 @@ func (in *intake) realign(g *group, olds []store.FileItem) error {
 		return nil // more rows for a group whose others have ids of their own
 	}
 	if g.collided && len(slots) > 0 && len(olds) > 0 && before[0] != after[0] {
-		if err := in.clash(slots[0].rec, &olds[0]); err != nil {
+		if err := in.clash(slots[0].rec, olds[0]); err != nil {
 			return err
 		}
+	}
+	if err := in.recall(slices.Values(olds)); err != nil {
+		return err
 	}
 	for i, l := range links {
 		switch s := slots[i]; {
@@ -228,9 +231,9 @@ func (in *intake) realign(g *group, olds []store.FileItem) error {
 				in.out.Conflict = cmp.Or(in.out.Conflict, fmt.Sprintf("row %d, %q, is new and shifts the ids after it", s.rec.Row, clip(after[i])))
 			}
 		case l.moved:
-			s.moved, in.matched[olds[l.old].ID] = &olds[l.old], true
+			s.moved, in.matched[olds[l.old].ID] = olds[l.old], true
 		default:
-			if err := in.meet(s.rec, &olds[l.old], olds[l.old].Position); err != nil {
+			if err := in.meet(s.rec, olds[l.old], olds[l.old].Position); err != nil {
 				return err
 			}
 			s.rec, s.position = nil, olds[l.old].Position
@@ -240,7 +243,7 @@ func (in *intake) realign(g *group, olds []store.FileItem) error {
 }
 
 // drop excludes those of some items that a corrected copy no longer has. Their judgments stay.
-func (in *intake) drop(items []store.FileItem) error {
+func (in *intake) drop(items []*store.FileItem) error {
 	for _, it := range items {
 		if in.matched[it.ID] {
 			continue
@@ -250,7 +253,7 @@ func (in *intake) drop(items []store.FileItem) error {
 		}
 		it.Row, it.Excluded = 0, true
 		in.out.Dropped++
-		if err := in.alter(it.ID, change{Item: &it}); err != nil {
+		if err := in.alter(it.ID, change{Item: it}); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -37,6 +38,32 @@ type answer struct {
 	Codes corpus.Answer `json:"codes,omitempty"`
 }
 
+// given is what coders elsewhere and machines have said of some items.
+type given struct {
+	answers  map[corpus.ItemID]map[corpus.UserID]corpus.Answer
+	opinions map[store.OpinionKey]store.ImportedOpinion
+}
+
+func readGiven(q *store.Queries, items []corpus.ItemID) (g given, err error) {
+	if g.answers, err = q.ImportedAnswers(items); err == nil {
+		g.opinions, err = q.OpinionsOf(items)
+	}
+	return g, err
+}
+
+// recall reads the labels of the stored items that rows are about to meet, if the file has any to compare them with.
+func (in *intake) recall(items iter.Seq[*store.FileItem]) (err error) {
+	if in.options.Source == "" && in.part.reading.Purpose != ingest.PurposeJudgments {
+		return nil
+	}
+	var ids []corpus.ItemID
+	for it := range items {
+		ids = append(ids, it.ID)
+	}
+	in.given, err = readGiven(in.Queries, ids)
+	return err
+}
+
 // labels takes a row's judgments and machine labels, without those that its stored item has already.
 func (in *intake) labels(rec *ingest.Record, old *store.FileItem) (c change, err error) {
 	if in.options.Source == "" && len(rec.Judgments)+len(rec.Predictions) == 0 {
@@ -49,11 +76,8 @@ func (in *intake) labels(rec *ingest.Record, old *store.FileItem) (c change, err
 	}
 	for _, o := range in.opinions(rec, role) {
 		if old != nil {
-			stored, err := in.OpinionFrom(old.ID, o.Source)
-			if err != nil {
-				return c, err
-			}
-			if stored != nil && slices.Equal(stored.Candidates, o.Candidates) && stored.Rationale == o.Rationale {
+			stored, has := in.given.opinions[store.OpinionKey{Item: old.ID, Source: o.Source}]
+			if has && slices.Equal(stored.Candidates, o.Candidates) && stored.Rationale == o.Rationale {
 				continue
 			}
 		}
@@ -121,29 +145,27 @@ func parseConfidence(text string) float64 {
 }
 
 func (in *intake) answers(rec *ingest.Record, old *store.FileItem) (fresh []answer, err error) {
-	var given []answer
+	var all []answer
 	for _, j := range rec.Judgments {
 		name, err := corpus.CleanName(j.Coder, "a coder in "+in.part.Name)
 		if err != nil {
 			return nil, err
 		}
-		i := slices.IndexFunc(given, func(a answer) bool { return corpus.Fold(a.Coder) == corpus.Fold(name) })
+		i := slices.IndexFunc(all, func(a answer) bool { return corpus.Fold(a.Coder) == corpus.Fold(name) })
 		if i < 0 {
-			i, given = len(given), append(given, answer{name, corpus.Answer{}})
+			i, all = len(all), append(all, answer{name, corpus.Answer{}})
 		}
 		if j.Ticked {
-			given[i].Codes[j.Question] = j.CodeID
+			all[i].Codes[j.Question] = j.CodeID
 		} else if !j.Declined {
-			given[i].Codes[j.Question] = 0
+			all[i].Codes[j.Question] = 0
 		}
 	}
 	var stored map[corpus.UserID]corpus.Answer
 	if old != nil {
-		if stored, err = in.ImportedAnswers(old.ID); err != nil {
-			return nil, err
-		}
+		stored = in.given.answers[old.ID]
 	}
-	for _, a := range given {
+	for _, a := range all {
 		if was, has := stored[in.coders[corpus.Fold(a.Coder)]]; has && !in.revises(rec, old, a, was) {
 			continue
 		}

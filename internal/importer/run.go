@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"tercet/internal/corpus"
@@ -47,6 +48,8 @@ type intake struct {
 	clashes int
 	// renamed is the group that a corrected copy under a new name belongs to.
 	renamed string
+	// given holds the labels of the stored items whose rows are being compared with them.
+	given given
 
 	next batch
 	// writing gives the outcome of the write that runs while the next rows are read.
@@ -195,15 +198,13 @@ func (in *intake) write(tx *store.Tx, b batch) (err error) {
 	if err := tx.AddFileItems(project, in.id, in.file, b.items); err != nil {
 		return err
 	}
-	for _, c := range b.changes {
-		if c.item == 0 {
-			c.item = b.items[c.index].ID
-		}
-		if err := tx.AddImportChange(in.id, c.item, c.change); err != nil {
-			return err
+	changes := make([]store.ImportChange[change], len(b.changes))
+	for i, c := range b.changes {
+		if changes[i].Item, changes[i].Body = c.item, c.change; c.item == 0 {
+			changes[i].Item = b.items[c.index].ID
 		}
 	}
-	return nil
+	return store.AddImportChanges(tx, in.id, changes)
 }
 
 // sort tells a batch of rows apart: those that are new, those that the project has, and those that must wait for the
@@ -218,6 +219,9 @@ func (in *intake) sort(rows []ingest.Record) error {
 		return err
 	}
 	if err := in.meetGroups(rows, stored); err != nil {
+		return err
+	}
+	if err := in.recall(maps.Values(stored)); err != nil {
 		return err
 	}
 	c := in.part.reading.Columns

@@ -96,11 +96,12 @@ func (s *Service) remove(ctx context.Context, project corpus.ProjectID, id store
 	for gone := false; !gone && err == nil; {
 		err = s.db.Write(ctx, func(tx *store.Tx) error {
 			changes, err := store.ImportChanges[reversal](&tx.Queries, id, true, changesPerWrite)
-			if err == nil && len(changes) == 0 {
+			switch {
+			case err != nil:
+			case len(changes) > 0:
+				err = reverse(tx, project, id, changes)
+			default:
 				gone, err = tx.PurgeImport(project, id)
-			}
-			for i := 0; i < len(changes) && err == nil; i++ {
-				err = reverse(tx, project, id, changes[i])
 			}
 			return err
 		})
@@ -108,28 +109,44 @@ func (s *Service) remove(ctx context.Context, project corpus.ProjectID, id store
 	return err
 }
 
-func reverse(tx *store.Tx, project corpus.ProjectID, id store.ImportID, c store.ImportChange[reversal]) error {
+// reverse takes back the last of an import's changes, which come newest first.
+func reverse(tx *store.Tx, project corpus.ProjectID, id store.ImportID, changes []store.ImportChange[reversal]) error {
+	var judgments []corpus.Judgment
+	for _, c := range changes {
+		for _, coder := range c.Body.Coders {
+			judgments = append(judgments, corpus.Judgment{Coder: coder, Key: store.ImportedJudgmentKey(id, c.ID)})
+		}
+	}
 	p, err := tx.Project(project)
-	for _, coder := range c.Body.Coders {
-		err = errors.Join(err, review.ForgetJudgment(tx, project, coder, store.ImportedJudgmentKey(id, c.ID)))
+	if err == nil && len(judgments) > 0 {
+		err = review.ForgetJudgments(tx, project, judgments)
+	}
+	for i := 0; i < len(changes) && err == nil; i++ {
+		err = restore(tx, p, changes[i])
 	}
 	if err != nil {
 		return err
 	}
+	return tx.DeleteImportChanges(id, changes[len(changes)-1].ID)
+}
+
+// restore gives an item back the opinions and the content that a change replaced.
+func restore(tx *store.Tx, p corpus.Project, c store.ImportChange[reversal]) error {
 	for _, o := range c.Body.Opinions {
 		if err := tx.PutOpinion(p, o.Import, c.Item, o.Opinion); err != nil {
 			return err
 		}
 	}
-	if was := c.Body.Item; was != nil {
-		now, err := tx.FileItem(c.Item)
-		if err != nil {
-			return err
-		}
-		// An item of the hidden import itself is about to go.
-		if err := correct(tx, p, now, *was); err != nil && !errors.Is(err, store.ErrNotFound) {
-			return err
-		}
+	if c.Body.Item == nil {
+		return nil
 	}
-	return tx.DeleteImportChange(c.ID)
+	now, err := tx.FileItem(c.Item)
+	if err != nil {
+		return err
+	}
+	// An item of the hidden import itself is about to go.
+	if err := correct(tx, p, now, *c.Body.Item); !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	return nil
 }

@@ -49,6 +49,7 @@ type work struct {
 	*store.Tx
 	project corpus.Project
 	team    []corpus.UserID
+	held    *sums // nil outside inBulk
 }
 
 func begin(tx *store.Tx, id corpus.ProjectID) (*work, error) {

@@ -202,7 +202,7 @@ func (t *table) recount() error {
 			if slices.Equal(pattern, side.others[question]) {
 				continue
 			}
-			if err := t.w.CountPattern(t.Round, question, pattern, side.delta); err != nil {
+			if err := t.w.countPattern(t.Round, question, pattern, side.delta); err != nil {
 				return err
 			}
 		}
@@ -237,18 +237,22 @@ func (t *table) putVerdict(v corpus.Verdict) error {
 	if err := t.w.PutVerdict(t.w.project, v); err != nil || !fresh || t.Kind == corpus.AuditRound {
 		return err
 	}
-	return t.w.countLesson()
+	return t.w.countLessons(1)
 }
 
-// countLesson counts a verdict that the local model could learn from, and asks for retraining each time they
+// countLessons counts verdicts that the local model could learn from, and asks for retraining each time they
 // have grown by a fifth, so that all the retraining together costs a few times the last one.
-func (w *work) countLesson() error {
+func (w *work) countLessons(verdicts int) error {
+	if w.held != nil {
+		w.held.lessons += verdicts
+		return nil
+	}
 	const setting, fewest = "verdicts learned", 25
 	var n struct{ Learned, New int }
 	if err := w.Setting(w.project.ID, setting, &n); err != nil {
 		return err
 	}
-	if n.New++; n.New >= max(fewest, n.Learned/5) {
+	if n.New += verdicts; n.New >= max(fewest, n.Learned/5) {
 		n.Learned, n.New = n.Learned+n.New, 0
 		if _, err := w.AddJob(w.project.ID, jobs.Learn, nil); err != nil {
 			return err

@@ -111,11 +111,3 @@ func (tx *Tx) deleteEmptied(project corpus.ProjectID) error {
 	}
 	return tx.exec(`DELETE FROM users WHERE id IN (SELECT value FROM json_each(?))`, asJSON{idle})
 }
-
-// DeleteJudgment removes an imported judgment, and returns its coder's latest other one on the task, or nil.
-func (tx *Tx) DeleteJudgment(j corpus.Judgment) (*corpus.Judgment, error) {
-	if err := tx.exec(`DELETE FROM judgments WHERE id = ?`, j.ID); err != nil {
-		return nil, err
-	}
-	return maybe(&tx.Queries, judgmentColumns, judgmentSQL+`WHERE task_id = ? AND coder_id = ? ORDER BY id DESC LIMIT 1`, j.Task, j.Coder)
-}

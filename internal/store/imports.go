@@ -55,9 +55,9 @@ type ImportChange[T any] struct {
 	Body T
 }
 
-// AddImportChange stores a change that waits to be applied.
-func (tx *Tx) AddImportChange(from ImportID, item corpus.ItemID, body any) error {
-	return tx.exec(`INSERT INTO import_changes (import_id, item_id, body) VALUES (?, ?, ?)`, from, item, asJSON{body})
+// AddImportChanges stores changes that wait to be applied.
+func AddImportChanges[T any](tx *Tx, from ImportID, changes []ImportChange[T]) error {
+	return tx.exec(`INSERT INTO import_changes (import_id, item_id, body) SELECT ?, value ->> 'Item', value -> 'Body' FROM json_each(?)`, from, asJSON{changes})
 }
 
 // ImportChanges lists an import's first changes that wait, or its last that have been applied.
@@ -67,23 +67,14 @@ func ImportChanges[T any](q *Queries, from ImportID, applied bool, limit int) ([
 		`SELECT id, item_id, body FROM import_changes WHERE import_id = ? AND applied = ? ORDER BY id `+order+` LIMIT ?`, from, applied, limit)
 }
 
-// MarkApplied replaces a change with the way to take it back.
-func (tx *Tx) MarkApplied(change int64, reversal any) error {
-	return tx.exec(`UPDATE import_changes SET applied = 1, body = ? WHERE id = ?`, asJSON{reversal}, change)
+// MarkApplied replaces some changes with the ways to take them back.
+func MarkApplied[T any](tx *Tx, reversals []ImportChange[T]) error {
+	return tx.exec(`UPDATE import_changes SET applied = 1, body = r.value -> 'Body' FROM json_each(?) r WHERE import_changes.id = r.value ->> 'ID'`, asJSON{reversals})
 }
 
-// DeleteImportChange forgets a change.
-func (tx *Tx) DeleteImportChange(change int64) error {
-	return tx.exec(`DELETE FROM import_changes WHERE id = ?`, change)
-}
-
-// ImportedAnswers gives each coder's answer to an item whose current task holds imported judgments. A coder who
-// declined has a nil answer.
-func (q *Queries) ImportedAnswers(item corpus.ItemID) (map[corpus.UserID]corpus.Answer, error) {
-	answers := map[corpus.UserID]corpus.Answer{}
-	return answers, each(q, seatColumns, func(s Seat) error { answers[s.Coder] = s.Answer; return nil }, seatSQL+`
-		WHERE state IN ('answered', 'declined') AND task_id = (SELECT t.id FROM tasks t JOIN rounds r ON r.id = t.round_id
-			WHERE t.item_id = ? AND t.current AND r.kind = 'imported')`, item)
+// DeleteImportChanges forgets an import's applied changes from one on.
+func (tx *Tx) DeleteImportChanges(from ImportID, first int64) error {
+	return tx.exec(`DELETE FROM import_changes WHERE import_id = ? AND applied = 1 AND id >= ?`, from, first)
 }
 
 // ImportedOpinion is an opinion with the import that it came in.
@@ -92,12 +83,22 @@ type ImportedOpinion struct {
 	Import ImportID
 }
 
-// OpinionFrom returns what one source said of an item, or nil.
-func (q *Queries) OpinionFrom(item corpus.ItemID, source string) (*ImportedOpinion, error) {
-	return maybe(q, func(o *ImportedOpinion) []any {
-		return []any{&o.Source, asJSON{&o.Candidates}, &o.Rationale, &o.Import}
-	},
-		`SELECT source, candidates, rationale, ifnull(import_id, 0) FROM opinions WHERE item_id = ? AND source = ?`, item, source)
+// OpinionKey identifies an opinion.
+type OpinionKey struct {
+	Item   corpus.ItemID
+	Source string
+}
+
+// OpinionsOf gives what each source has said of some items.
+func (q *Queries) OpinionsOf(items []corpus.ItemID) (map[OpinionKey]ImportedOpinion, error) {
+	type row struct {
+		item corpus.ItemID
+		ImportedOpinion
+	}
+	opinions := map[OpinionKey]ImportedOpinion{}
+	return opinions, each(q, func(o *row) []any { return []any{&o.item, &o.Source, asJSON{&o.Candidates}, &o.Rationale, &o.Import} },
+		func(o row) error { opinions[OpinionKey{o.item, o.Source}] = o.ImportedOpinion; return nil },
+		`SELECT item_id, source, candidates, rationale, ifnull(import_id, 0) FROM opinions WHERE item_id IN (SELECT value FROM json_each(?))`, asJSON{items})
 }
 
 // outsiderPrefix starts the folded names of a project's outside coders. No real name folds to one with a tab.

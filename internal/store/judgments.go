@@ -66,11 +66,15 @@ func (tx *Tx) RevealVerdicts(project corpus.ProjectID, user corpus.UserID) error
 		ON CONFLICT DO UPDATE SET seen = seen | excluded.seen WHERE seen | excluded.seen <> seen`, user, corpus.SeenAnswers, project)
 }
 
+const verdictSQL = `SELECT item_id, answer, source, ifnull(by_id, 0), seen, reason, at FROM verdicts `
+
+func verdictColumns(v *corpus.Verdict) []any {
+	return []any{&v.Item, asJSON{&v.Answer}, &v.Source, &v.By, &v.Seen, &v.Reason, asTime{&v.At}}
+}
+
 // Verdict returns an item's verdict, or nil.
 func (q *Queries) Verdict(item corpus.ItemID) (*corpus.Verdict, error) {
-	return maybe(q, func(v *corpus.Verdict) []any {
-		return []any{&v.Item, asJSON{&v.Answer}, &v.Source, &v.By, &v.Seen, &v.Reason, asTime{&v.At}}
-	}, `SELECT item_id, answer, source, ifnull(by_id, 0), seen, reason, at FROM verdicts WHERE item_id = ?`, item)
+	return maybe(q, verdictColumns, verdictSQL+`WHERE item_id = ?`, item)
 }
 
 // CountVerdicts counts a project's verdicts.

@@ -1,0 +1,114 @@
+package review
+
+import (
+	"slices"
+
+	"tercet/internal/corpus"
+	"tercet/internal/events"
+	"tercet/internal/route"
+	"tercet/internal/store"
+)
+
+// ImportJudgments adds judgments that were made elsewhere, in a round of kind corpus.ImportedRound, and lets them
+// decide their items. Each needs Item, Coder, Key, Action and Answer. One for a coder who has answered replaces that
+// answer. It returns the items that could take none, because they are in the audit or with this project's coders,
+// or take no code.
+func ImportJudgments(tx *store.Tx, project corpus.ProjectID, round corpus.RoundID, judgments []corpus.Judgment) (refused []corpus.ItemID, err error) {
+	var items []corpus.ItemID
+	given := map[corpus.ItemID][]corpus.Judgment{}
+	for _, j := range judgments {
+		if given[j.Item] == nil {
+			items = append(items, j.Item)
+		}
+		given[j.Item] = append(given[j.Item], j)
+	}
+	err = inBulk(tx, project, func(w *work) error {
+		w.Notify(project, events.Judgments, events.Queue)
+		tables, err := w.importedTables(round, items)
+		for i := 0; i < len(items) && err == nil; i++ {
+			if t := tables[items[i]]; t != nil {
+				err = t.adopt(given[t.Item])
+			} else {
+				refused = append(refused, items[i])
+			}
+		}
+		return err
+	})
+	return refused, err
+}
+
+// importedTables loads the imported tasks of some items, and makes them for those of the others that can have one.
+func (w *work) importedTables(round corpus.RoundID, items []corpus.ItemID) (map[corpus.ItemID]*table, error) {
+	plan := route.Plan{Closed: true}
+	tasks, err := w.ClaimForImport(w.project.ID, round, items, plan, route.Decide(plan, nil, w.team).State)
+	if err != nil {
+		return nil, err
+	}
+	tables, err := w.tables(tasks)
+	byItem := map[corpus.ItemID]*table{}
+	for _, t := range tables {
+		byItem[t.Item] = t
+	}
+	return byItem, err
+}
+
+// adopt adds judgments that were made elsewhere.
+func (t *table) adopt(judgments []corpus.Judgment) (err error) {
+	for _, j := range judgments {
+		j.Task, j.CodebookVersion = t.ID, t.w.project.Codebook.Version
+		if j.ID, err = t.w.AddJudgment(t.w.project.ID, j); err != nil {
+			return err
+		}
+		if err := t.put(seatFor(j)); err != nil {
+			return err
+		}
+	}
+	return t.commit()
+}
+
+// seatFor is the seat of a coder whose latest judgment was imported.
+func seatFor(j corpus.Judgment) store.Seat {
+	return store.Seat{Seat: route.Seat{Coder: j.Coder, State: route.SeatState(j.Action), Counted: j.Answer}, Task: j.Task, Answer: j.Answer, Judgment: j.ID}
+}
+
+// ForgetJudgments takes back judgments that ImportJudgments added; each needs Coder and Key. The answers that they
+// replaced count again, and an item that is left with none is free to be sent to the coders.
+func ForgetJudgments(tx *store.Tx, project corpus.ProjectID, judgments []corpus.Judgment) error {
+	return inBulk(tx, project, func(w *work) error {
+		w.Notify(project, events.Judgments, events.Queue)
+		ids, err := w.DeleteJudgments(project, judgments)
+		if err != nil {
+			return err
+		}
+		tasks, left, err := w.TasksWithJudgments(ids)
+		if err != nil {
+			return err
+		}
+		tables, err := w.tables(tasks)
+		for i := 0; i < len(tables) && err == nil; i++ {
+			err = tables[i].fallBack(left[tables[i].ID])
+		}
+		if err == nil {
+			_, err = w.DeleteUnstarted(ids...)
+		}
+		return err
+	})
+}
+
+// fallBack gives each seat whose judgment is gone its coder's latest one among those left, which come newest first.
+func (t *table) fallBack(left []corpus.Judgment) (err error) {
+	for _, seat := range slices.Clone(t.seats) {
+		switch i := slices.IndexFunc(left, func(j corpus.Judgment) bool { return j.Coder == seat.Coder }); {
+		case seat.Judgment == 0:
+		case i < 0:
+			t.drop(seat.Coder)
+			err = t.w.DeleteSeat(t.ID, seat.Coder)
+		case left[i].ID != seat.Judgment:
+			err = t.put(seatFor(left[i]))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return t.commit()
+}

@@ -1,0 +1,74 @@
+package store
+
+import (
+	"tercet/internal/corpus"
+	"tercet/internal/route"
+)
+
+// ImportedAnswers gives each coder's answer to those of some items whose current task holds imported judgments. A
+// coder who declined has a nil answer.
+func (q *Queries) ImportedAnswers(items []corpus.ItemID) (map[corpus.ItemID]map[corpus.UserID]corpus.Answer, error) {
+	answers := map[corpus.ItemID]map[corpus.UserID]corpus.Answer{}
+	return answers, each(q, func(j *corpus.Judgment) []any { return []any{&j.Item, &j.Coder, asJSON{&j.Answer}} }, func(j corpus.Judgment) error {
+		if answers[j.Item] == nil {
+			answers[j.Item] = map[corpus.UserID]corpus.Answer{}
+		}
+		answers[j.Item][j.Coder] = j.Answer
+		return nil
+	}, `SELECT t.item_id, s.coder_id, s.answer FROM json_each(?) i CROSS JOIN tasks t ON t.item_id = i.value AND t.current
+		CROSS JOIN rounds r ON r.id = t.round_id AND r.kind = 'imported'
+		CROSS JOIN seats s ON s.task_id = t.id AND s.state IN ('answered', 'declined')`, asJSON{items})
+}
+
+// ClaimForImport gives a task in a round of imported judgments to those of some items that take a code, are not in the
+// audit and have not been started. It lists the items' current tasks in such rounds, the earlier ones too.
+func (tx *Tx) ClaimForImport(project corpus.ProjectID, round corpus.RoundID, items []corpus.ItemID, plan route.Plan, state route.State) ([]Task, error) {
+	const claimable = ` FROM json_each(?1) j CROSS JOIN codable_items i ON i.id = j.value WHERE NOT EXISTS (SELECT 1 FROM audit WHERE item_id = i.id)`
+	list := asJSON{items}
+	if err := tx.exec(`DELETE FROM tasks WHERE current AND NOT started AND item_id IN (SELECT i.id`+claimable+`)`, list); err != nil {
+		return nil, err
+	}
+	err := tx.exec(`INSERT INTO tasks (project_id, round_id, item_id, flagged, plan, rank, state) SELECT ?2, ?3, i.id, 0, ?4, 0, ?5`+claimable+`
+		AND NOT EXISTS (SELECT 1 FROM tasks WHERE item_id = i.id AND current)`, list, project, round, asJSON{plan}, state)
+	if err != nil {
+		return nil, err
+	}
+	return all(&tx.Queries, taskColumns, taskSQL+`WHERE t.current AND +r.kind = 'imported' AND t.item_id IN (SELECT value FROM json_each(?))`, list)
+}
+
+// SeatsAndVerdicts gives the seats of some tasks, by coder, and the verdicts of their items.
+func (q *Queries) SeatsAndVerdicts(tasks []Task) (map[corpus.TaskID][]Seat, map[corpus.ItemID]*corpus.Verdict, error) {
+	ids, items := make([]corpus.TaskID, len(tasks)), make([]corpus.ItemID, len(tasks))
+	for i, t := range tasks {
+		ids[i], items[i] = t.ID, t.Item
+	}
+	seats, verdicts := map[corpus.TaskID][]Seat{}, map[corpus.ItemID]*corpus.Verdict{}
+	err := each(q, seatColumns, func(s Seat) error { seats[s.Task] = append(seats[s.Task], s); return nil },
+		seatSQL+`WHERE task_id IN (SELECT value FROM json_each(?)) ORDER BY task_id, coder_id`, asJSON{ids})
+	if err != nil {
+		return nil, nil, err
+	}
+	return seats, verdicts, each(q, verdictColumns, func(v corpus.Verdict) error { verdicts[v.Item] = &v; return nil },
+		verdictSQL+`WHERE item_id IN (SELECT value FROM json_each(?))`, asJSON{items})
+}
+
+// DeleteJudgments removes imported judgments, which are given by Coder and Key, and lists the task of each.
+func (tx *Tx) DeleteJudgments(project corpus.ProjectID, judgments []corpus.Judgment) ([]corpus.TaskID, error) {
+	keys := make([][2]any, len(judgments))
+	for i, j := range judgments {
+		keys[i] = [2]any{j.Coder, j.Key}
+	}
+	return values[corpus.TaskID](&tx.Queries, `DELETE FROM judgments WHERE id IN (SELECT j.id FROM json_each(?2) k
+		CROSS JOIN judgments j ON j.project_id = ?1 AND j.coder_id = k.value ->> 0 AND j.key = k.value ->> 1) RETURNING task_id`, project, asJSON{keys})
+}
+
+// TasksWithJudgments finds some tasks, and the judgments of each, newest first.
+func (q *Queries) TasksWithJudgments(ids []corpus.TaskID) ([]Task, map[corpus.TaskID][]corpus.Judgment, error) {
+	tasks, err := all(q, taskColumns, taskSQL+`WHERE t.id IN (SELECT value FROM json_each(?))`, asJSON{ids})
+	if err != nil {
+		return nil, nil, err
+	}
+	made := map[corpus.TaskID][]corpus.Judgment{}
+	return tasks, made, each(q, judgmentColumns, func(j corpus.Judgment) error { made[j.Task] = append(made[j.Task], j); return nil },
+		judgmentSQL+`WHERE task_id IN (SELECT value FROM json_each(?)) ORDER BY id DESC`, asJSON{ids})
+}
