@@ -9,16 +9,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"tercet/internal/corpus"
 )
 
-var english = message.NewPrinter(language.English)
-
 // Number writes a whole number with thousands separators.
-func Number[T ~int | ~int64](n T) string { return english.Sprint(int64(n)) }
+func Number[T ~int | ~int64](n T) string { return corpus.Sprintf("%d", int64(n)) }
 
 // Count writes a number with its noun, which takes a plain plural.
 func Count(n int, noun string) string {
@@ -47,7 +42,7 @@ func duration(d time.Duration) string {
 	if d < 90*time.Minute {
 		return Count(int(math.Ceil(d.Minutes())), "minute")
 	}
-	return english.Sprintf("%.1f hours", d.Hours())
+	return corpus.Sprintf("%.1f hours", d.Hours())
 }
 
 func date(t time.Time) string { return t.Format("2 Jan 2006, 15:04") }

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"tercet/internal/corpus"
 	"tercet/internal/importer"
 	"tercet/internal/ingest"
-	"tercet/internal/review"
 	"tercet/internal/store"
 )
 
@@ -147,17 +145,4 @@ func codeNames(d corpus.Dimension) string {
 		names = append(names, code.Name)
 	}
 	return strings.Join(names, ", ")
-}
-
-// playEnd is where an utterance stops: at its own end, else where the next starts, else after a while.
-func playEnd(p review.Passage) time.Duration {
-	if p.Item.End > p.Item.Start {
-		return p.Item.End
-	}
-	for _, next := range p.After {
-		if next.Start > p.Item.Start {
-			return next.Start
-		}
-	}
-	return p.Item.Start + 30*time.Second
 }

@@ -236,9 +236,9 @@ func (s *Service) adopt(ctx context.Context, job *jobs.Run) error {
 	if err != nil {
 		return err
 	}
-	result := say("%s has labelled %d items, and is now a source of suggestions.", source, len(labelled))
+	result := corpus.Sprintf("%s has labelled %d items, and is now a source of suggestions.", source, len(labelled))
 	if left := len(entries) - len(labelled); left > 0 {
-		result += say(" It left out %d items in lessons or videos that it learnt from; a run with several folds can label those too.", left)
+		result += corpus.Sprintf(" It left out %d items in lessons or videos that it learnt from; a run with several folds can label those too.", left)
 	}
 	job.Result("%s", result)
 	_, err = jobs.Enqueue(ctx, s.db, w.project.ID, suggest.LabelJob, suggest.Options{NoLLM: true})

@@ -45,7 +45,9 @@ type entry struct {
 	stratum string
 }
 
-func (m *material) note(format string, args ...any) { m.Notes = append(m.Notes, say(format, args...)) }
+func (m *material) note(format string, args ...any) {
+	m.Notes = append(m.Notes, corpus.Sprintf(format, args...))
+}
 
 func (m *material) turn(e entry) *engine.Turn { return &m.Dialogues[e.Dialogue].Turns[e.Turn] }
 

@@ -5,18 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
+	"tercet/internal/corpus"
 	"tercet/internal/ingest"
 	"tercet/internal/report"
 	"tercet/internal/stats"
 )
-
-// say is Sprintf with thousands separators.
-func say(format string, args ...any) string {
-	return message.NewPrinter(language.English).Sprintf(format, args...)
-}
 
 // Table is some figures as a paper would print them. Its first row is the header.
 type Table struct {
@@ -85,9 +78,9 @@ func (r Run) About() string {
 		how = fmt.Sprintf("%d folds stratified by %s", r.Plan.Folds, cmp.Or(r.Plan.Stratify, "label"))
 	}
 	if r.Plan.Sample > 0 {
-		how += say(", scored on up to %d items of each corpus", r.Plan.Sample)
+		how += corpus.Sprintf(", scored on up to %d items of each corpus", r.Plan.Sample)
 	}
-	return say("%s: %d training items in %d groups, %s, seed ", r.Results.Trained, r.Results.Learnt, r.Results.Groups, how) + fmt.Sprint(r.Plan.Seed, ".")
+	return corpus.Sprintf("%s: %d training items in %d groups, %s, seed ", r.Results.Trained, r.Results.Learnt, r.Results.Groups, how) + fmt.Sprint(r.Plan.Seed, ".")
 }
 
 // Sections lays out a run's results, if it has any.
@@ -150,7 +143,7 @@ func (r Run) contrasts() Table {
 }
 
 func (r Run) set(number int, set Set) Section {
-	scores := Table{Title: say("Scores on %d items", set.Models[0].Plain.Items),
+	scores := Table{Title: corpus.Sprintf("Scores on %d items", set.Models[0].Plain.Items),
 		Rows: [][]string{{"Model", "Accuracy", "Weighted F1", "κ", "Macro-F1", "95% by item", "95% by group"}},
 		Note: "The intervals are macro-F1's, from resampling items and from resampling lessons or videos. For the second: " + set.Models[0].Cluster.Interval}
 	if set.Coders.Defined() {
@@ -175,17 +168,17 @@ func (r Run) set(number int, set Set) Section {
 		}
 		scores.Rows = append(scores.Rows, row)
 		for class, c := range s.Plain.PerClass {
-			codes.Rows = append(codes.Rows, []string{label + ": " + r.Results.Codes[class].Name, say("%d", c.Recall.N),
+			codes.Rows = append(codes.Rows, []string{label + ": " + r.Results.Codes[class].Name, corpus.Sprintf("%d", c.Recall.N),
 				value(c.Precision), value(c.Recall), value(c.F1), interval(c.F1), interval(s.Cluster.PerClass[class].F1)})
 		}
 		for i, d := range s.ByDomain {
-			domains.Rows = append(domains.Rows, []string{label + ": " + set.Domains[i].Name, say("%d", d.Items),
+			domains.Rows = append(domains.Rows, []string{label + ": " + set.Domains[i].Name, corpus.Sprintf("%d", d.Items),
 				value(d.Accuracy), value(d.MacroF1), interval(d.MacroF1), value(d.Kappa), value(set.Domains[i].Coders)})
 		}
 		domains.Note += " " + label + ": " + test(s.DomainEffect)
 		matrix.Counts = s.Plain.Confusion
 		section.Confusions = append(section.Confusions, report.Panel{ID: fmt.Sprint("confusion-", number, "-", model+1), Title: label, Chart: report.Grid,
-			Matrix: new(matrix), Sentence: say("%s: %s of %d items get their own label.", set.Name, report.Share.Value(s.Plain.Accuracy), s.Plain.Items)})
+			Matrix: new(matrix), Sentence: corpus.Sprintf("%s: %s of %d items get their own label.", set.Name, report.Share.Value(s.Plain.Accuracy), s.Plain.Items)})
 	}
 	if section.Tables = []Table{scores, codes}; len(set.Domains) > 0 {
 		section.Tables = slices.Insert(section.Tables, 1, domains)
@@ -205,15 +198,15 @@ func (r Run) efforts() Table {
 	}
 	for model, e := range r.Results.Efforts {
 		m := r.Plan.Models[model]
-		row := []string{m.Label(), say("%.1f", e.Seconds)}
+		row := []string{m.Label(), corpus.Sprintf("%.1f", e.Seconds)}
 		if r.Plan.Has(Learner) {
-			row = append(row, map[bool]string{true: say("%d", e.Flagged)}[m.Kind == Learner])
+			row = append(row, map[bool]string{true: corpus.Sprintf("%d", e.Flagged)}[m.Kind == Learner])
 		}
 		if e.Detail != "" {
 			row[0] += " (" + e.Detail + ")"
 		}
 		if m.Kind == LLM {
-			row = append(row, say("%d", e.Usage.Calls), say("%d", e.Usage.InputTokens), say("%d", e.Usage.OutputTokens), say("%.4f", e.Usage.Cost), say("%d", e.Unusable))
+			row = append(row, corpus.Sprintf("%d", e.Usage.Calls), corpus.Sprintf("%d", e.Usage.InputTokens), corpus.Sprintf("%d", e.Usage.OutputTokens), corpus.Sprintf("%.4f", e.Usage.Cost), corpus.Sprintf("%d", e.Unusable))
 		}
 		t.Rows = append(t.Rows, append(row, make([]string, len(t.Rows[0])-len(row))...))
 	}

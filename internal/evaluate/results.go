@@ -112,7 +112,7 @@ func (m *material) score(plan Plan, all []guesses) Results {
 	}
 	for _, set := range r.Sets {
 		if plan.Domain != "" && len(set.Domains) == 0 {
-			r.Notes = append(r.Notes, say("%s is not split by %q, which must have from 1 to %d values there.", set.Name, plan.Domain, maxDomains))
+			r.Notes = append(r.Notes, corpus.Sprintf("%s is not split by %q, which must have from 1 to %d values there.", set.Name, plan.Domain, maxDomains))
 		}
 	}
 	return r
