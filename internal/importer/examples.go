@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -21,6 +22,10 @@ type lesson struct {
 	name     string
 	turns    []exampleRow
 	labelled int
+
+	digest string
+	// set is its own, once it has been begun, and replaces that of its earlier copy.
+	set, replaces store.ExampleSetID
 }
 
 type exampleRow struct {
@@ -58,29 +63,54 @@ func (in *intake) examples() error {
 	if err := in.loadSets(); err != nil {
 		return err
 	}
-	var writes []func(*store.Tx) error
+	var fresh []*lesson
 	for _, l := range lessons {
-		more, err := in.addLesson(l)
-		if err != nil {
+		if taken, err := in.weigh(l); err != nil {
 			return err
+		} else if taken && in.id != 0 {
+			fresh = append(fresh, l)
 		}
-		writes = append(writes, more...)
 	}
-	for chunk := range slices.Chunk(writes, batchSize) {
-		if in.id == 0 {
-			break
-		}
-		err := in.db.Write(in.ctx, func(tx *store.Tx) (err error) {
-			for i := 0; i < len(chunk) && err == nil; i++ {
-				err = chunk[i](tx)
-			}
+	for len(fresh) > 0 && err == nil {
+		err = in.db.Write(in.ctx, func(tx *store.Tx) (err error) {
+			fresh, err = in.storeLessons(tx, fresh)
 			return err
 		})
-		if err != nil {
-			return err
+	}
+	return err
+}
+
+// storeLessons stores a batch of the lessons' turns, and returns what is left of them.
+func (in *intake) storeLessons(tx *store.Tx, lessons []*lesson) (left []*lesson, err error) {
+	// A bare list of texts and labels is no conversation: one row says nothing of the next.
+	c := in.part.reading.Columns
+	dialogue := in.dialogue() && c.Speaker+c.Group+c.Start != ""
+	if err := tx.FreePages(); err != nil {
+		return nil, err
+	}
+	for rows, bytes := 0, 0; len(lessons) > 0 && !isFull(rows, bytes); {
+		l := lessons[0]
+		if l.set == 0 {
+			if l.set, err = tx.AddExampleSet(in.who.Project.ID, store.ExampleSet{Import: in.id, Name: l.name, Origin: store.FromFile, Dialogue: dialogue}); err != nil {
+				return nil, err
+			}
+			if err := tx.SignExampleSet(in.id, l.set, l.digest, l.replaces); err != nil {
+				return nil, err
+			}
+		}
+		var turns []store.Example
+		for ; len(l.turns) > 0 && !isFull(rows, bytes); l.turns = l.turns[1:] {
+			turns = append(turns, store.Example{Turn: l.turns[0].Turn, Code: l.turns[0].code})
+			rows, bytes = rows+1, bytes+len(l.turns[0].Text)
+		}
+		if err := tx.AddExamples(l.set, turns); err != nil {
+			return nil, err
+		}
+		if len(l.turns) == 0 {
+			lessons = lessons[1:]
 		}
 	}
-	return nil
+	return lessons, nil
 }
 
 func (in *intake) loadSets() error {
@@ -95,55 +125,38 @@ func (in *intake) loadSets() error {
 	return err
 }
 
-// addLesson gives the statements that store a lesson, unless the knowledge base has it under any name.
-func (in *intake) addLesson(l *lesson) (writes []func(*store.Tx) error, err error) {
-	slices.SortStableFunc(l.turns, func(a, b exampleRow) int { return int(a.position - b.position) })
+// weigh counts what a lesson brings, and reports whether it is to be stored: not if the knowledge base has it under
+// any name, or has another copy that the lead has not agreed to replace.
+func (in *intake) weigh(l *lesson) (taken bool, err error) {
+	skip := func(reason string) {
+		for _, t := range l.turns {
+			in.out.skip(reason, t.row)
+		}
+	}
+	slices.SortStableFunc(l.turns, func(a, b exampleRow) int { return cmp.Compare(a.position, b.position) })
 	var content []byte
 	for _, t := range l.turns {
 		content = fmt.Appendf(content, "%s\x00%s\x00%s\x00%d\x00", t.Speaker, t.Role, t.Text, t.code)
 	}
-	digest := fmt.Sprintf("%x", sha256.Sum256(content))
-	if in.sets.digests[digest] {
+	if l.digest = fmt.Sprintf("%x", sha256.Sum256(content)); in.sets.digests[l.digest] {
 		in.out.Known += len(l.turns)
-		return nil, nil
+		return false, nil
 	}
 	if l.labelled == 0 {
-		for _, t := range l.turns {
-			in.out.skip("no row of its group has a code", t.row)
-		}
-		return nil, nil
+		skip("no row of its group has a code")
+		return false, nil
 	}
-	in.sets.digests[digest] = true
+	in.sets.digests[l.digest] = true
 	counts, differing := in.out.Counts, in.out.Differing
-	replaces, err := in.earlierCopy(l)
-	if replaces == 0 {
+	if l.replaces, err = in.earlierCopy(l); l.replaces == 0 {
 		in.out.Examples += l.labelled
 	}
 	if in.out.Differing > differing && !in.options.Update && in.id != 0 {
 		in.out.Counts = counts
-		for _, t := range l.turns {
-			in.out.skip(fmt.Sprintf("the knowledge base keeps another copy of %q, until this one is imported as a corrected copy", l.name), t.row)
-		}
-		return nil, err
+		skip("the knowledge base keeps another copy of its lesson, until this one is imported as a corrected copy")
+		return false, err
 	}
-	// A bare list of texts and labels is no conversation: one row says nothing of the next.
-	c := in.part.reading.Columns
-	dialogue := in.dialogue() && c.Speaker+c.Group+c.Start != ""
-	var set store.ExampleSetID
-	writes = append(writes, func(tx *store.Tx) (err error) {
-		set, err = tx.AddExampleSet(in.who.Project.ID, store.ExampleSet{Import: in.id, Name: l.name, Origin: store.FromFile, Dialogue: dialogue})
-		if err != nil {
-			return err
-		}
-		return tx.SignExampleSet(in.id, set, digest, replaces)
-	})
-	for i := range l.turns {
-		writes = append(writes, func(tx *store.Tx) error {
-			_, err := tx.AddExample(set, store.Example{Turn: l.turns[i].Turn, Code: l.turns[i].code})
-			return err
-		})
-	}
-	return writes, err
+	return true, err
 }
 
 // earlierCopy finds the set of the lesson's name that shares at least half of the shorter one's turns with it, and

@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"tercet/internal/corpus"
 	"tercet/internal/ingest"
 	"tercet/internal/store"
@@ -168,10 +165,8 @@ func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return english.Sprintf("%d %s", n, noun)
+	return corpus.Sprintf("%d %s", n, noun)
 }
-
-var english = message.NewPrinter(language.English)
 
 func clip(text string) string {
 	if short := fmt.Sprintf("%.300s", text); len(short) < len(text) {

@@ -12,8 +12,11 @@ import (
 	"tercet/internal/store"
 )
 
-// batchSize is the rows in one write. Each write waits for the disk, and holds up coders' saves while it lasts.
-const batchSize = 2000
+// A write takes batchSize rows, or fewer that have batchBytes of text. Each waits for the disk, and holds up coders'
+// saves while it lasts.
+const batchSize, batchBytes = 2000, 2 << 20
+
+func isFull(rows, bytes int) bool { return rows >= batchSize || bytes >= batchBytes }
 
 // run is one pass over an import's files. With no id it is a rehearsal, which counts and compares but writes nothing.
 type run struct {
@@ -51,7 +54,8 @@ type intake struct {
 	// given holds the labels of the stored items whose rows are being compared with them.
 	given given
 
-	next batch
+	// next is being filled, and last is being written.
+	next, last batch
 	// writing gives the outcome of the write that runs while the next rows are read.
 	writing chan error
 }
@@ -61,6 +65,7 @@ type batch struct {
 	items   []store.FileItem
 	groups  []*group // of each item
 	changes []pending
+	bytes   int // of the items' text
 }
 
 // pending is a change to an item, which is given by its id or else by its place in the batch.
@@ -86,11 +91,13 @@ func (r *run) take(part *Part) (err error) {
 		r.files = append(r.files, in.file)
 	}()
 	var rows []ingest.Record
+	bytes := 0
 	err = in.readAll(func(rec ingest.Record) error {
-		if rows = append(rows, rec); len(rows) < batchSize {
+		// Smaller batches here than in a write hold fewer rows in memory.
+		if rows, bytes = append(rows, rec), bytes+len(rec.Text); !isFull(4*len(rows), 4*bytes) {
 			return nil
 		}
-		defer func() { rows = rows[:0] }()
+		defer func() { rows, bytes = rows[:0], 0 }()
 		return in.sort(rows)
 	})
 	if err != nil {
@@ -139,6 +146,7 @@ func (in *intake) add(g *group, rec *ingest.Record) error {
 		in.next.changes = append(in.next.changes, pending{index: len(in.next.items), change: c})
 	}
 	in.out.Items++
+	in.next.bytes += len(rec.Text)
 	in.next.items, in.next.groups = append(in.next.items, store.FileItem{Item: rec.Item, Row: rec.Row}), append(in.next.groups, g)
 	return in.flushFull()
 }
@@ -152,7 +160,7 @@ func (in *intake) alter(item corpus.ItemID, c change) error {
 }
 
 func (in *intake) flushFull() error {
-	if len(in.next.items)+len(in.next.changes) < batchSize {
+	if !isFull(len(in.next.items)+len(in.next.changes), in.next.bytes) {
 		return nil
 	}
 	return in.flush()
@@ -160,11 +168,13 @@ func (in *intake) flushFull() error {
 
 // flush starts to write the queued rows, once the last write has ended.
 func (in *intake) flush() error {
-	b := in.next
-	in.next = batch{}
-	in.changes += len(b.changes)
-	if err := in.wait(); err != nil || in.id == 0 || len(b.items)+len(b.changes) == 0 {
+	if err := in.wait(); err != nil {
 		return err
+	}
+	b := in.next
+	in.next, in.last = batch{items: in.last.items[:0], groups: in.last.groups[:0], changes: in.last.changes[:0]}, b
+	if in.changes += len(b.changes); in.id == 0 || len(b.items)+len(b.changes) == 0 {
+		return nil
 	}
 	done := make(chan error, 1)
 	in.writing = done
@@ -182,6 +192,9 @@ func (in *intake) wait() error {
 
 func (in *intake) write(tx *store.Tx, b batch) (err error) {
 	project := in.who.Project.ID
+	if err := tx.FreePages(); err != nil {
+		return err
+	}
 	if in.file == 0 {
 		if in.file, err = tx.AddImportFile(in.id, in.part.Name); err != nil {
 			return err

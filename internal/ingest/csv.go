@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -78,7 +77,7 @@ func (d dialect) reader(text io.Reader, lazyQuotes bool) *csv.Reader {
 			return r
 		}))
 	}
-	r := csv.NewReader(bufio.NewReaderSize(text, sniffSize))
+	r := csv.NewReader(text)
 	r.Comma, r.TrimLeadingSpace, r.LazyQuotes, r.FieldsPerRecord = d.separator, d.spaced, lazyQuotes, -1
 	return r
 }

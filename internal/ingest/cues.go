@@ -96,7 +96,10 @@ func (t *transcript) addCue(c cue, speaker, text string) {
 }
 
 func cueText(text string, escaped bool) string {
-	if text = cueTag.ReplaceAllString(text, ""); escaped {
+	if strings.ContainsAny(text, "<{") {
+		text = cueTag.ReplaceAllString(text, "")
+	}
+	if escaped {
 		return html.UnescapeString(text)
 	}
 	return text

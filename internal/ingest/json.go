@@ -86,24 +86,11 @@ func explainJSON(src source, err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return invalid("the JSON ends in the middle of a value; export or download the file again")
 	}
-	line, err := src.lineAt(bad.ByteOffset)
+	line, err := src.copyText(io.Discard, bad.ByteOffset)
 	if err != nil {
 		return err
 	}
 	return invalid("line %d is not valid JSON (%w); correct it, or export the file again", line, bad.Err)
-}
-
-func (s source) lineAt(offset int64) (line int, err error) {
-	text, err := s.openText()
-	if err != nil {
-		return 0, err
-	}
-	defer closeInto(&err, text)
-	for ; offset > 0 && err == nil; offset -= sniffSize {
-		text.endRow()
-		_, err = io.CopyN(io.Discard, text, min(offset, sniffSize))
-	}
-	return text.line, err
 }
 
 // enter reads the bracket that opens an array or object.

@@ -53,7 +53,7 @@ type pass struct {
 	report    Report
 	unknowns  []UnknownSpelling
 	unknownAt map[label]int
-	ids       map[digest]firstUse
+	ids       map[uint64]firstUse
 	counts    map[string]*int // items so far, by group
 	rows      int             // rows with text so far
 }
@@ -64,17 +64,17 @@ type indices struct {
 	labels, coders, others                                     []int
 }
 
-// firstUse is the row that first had an id.
+// firstUse is the row that first had an id. Hashes keep it small: two ids in ten million share one less than once
+// in 300,000 imports, and that import is refused, not misread.
 type firstUse struct {
-	row     int
-	content uint64
+	row, content uint32
 }
 
 func (f *File) newPass(book *corpus.Codebook, m Mapping, s *sheet, forPreview bool) (*pass, error) {
 	p := &pass{
 		f: f, sheet: s, m: m, people: m.Columns.people(),
 		report:    Report{Skipped: slices.Clone(s.report.Skipped), Notes: slices.Clone(s.report.Notes)},
-		unknownAt: map[label]int{}, ids: map[digest]firstUse{}, counts: map[string]*int{},
+		unknownAt: map[label]int{}, ids: map[uint64]firstUse{}, counts: map[string]*int{},
 	}
 	for _, name := range f.sheetNames() {
 		if name != s.name {
@@ -255,18 +255,18 @@ func (p *pass) isRepeat(rec *Record, r row) (bool, error) {
 	if isScientific(rec.Key) {
 		return false, ask(TopicID, "the id at %s is %s: a spreadsheet has rounded it. Go back to the original file and open its id column as text, or choose no id column in the preview", p.f.at(r.n), rec.Key)
 	}
-	content := maphash.Comparable(seeds[0], [3]string{rec.Group, rec.Speaker, rec.Text})
+	content := maphash.Comparable(seeds[0], [4]string{rec.Key, rec.Group, rec.Speaker, rec.Text})
 	if p.m.Purpose != PurposeItems {
 		content ^= p.hashAnswers(r)
 	}
-	key := digestOf(rec.Key)
+	key := maphash.String(seeds[1], rec.Key)
 	first, seen := p.ids[key]
 	switch {
 	case !seen:
-		p.ids[key] = firstUse{r.n, content}
+		p.ids[key] = firstUse{uint32(r.n), uint32(content)}
 		return false, nil
-	case first.content != content:
-		return false, ask(TopicID, "%s and %s have the id %q but differ; give each its own id, or choose no id column in the preview", p.f.at(first.row), p.f.at(r.n), clip(rec.Key))
+	case first.content != uint32(content):
+		return false, ask(TopicID, "%s and %s have the id %q but differ; give each its own id, or choose no id column in the preview", p.f.at(int(first.row)), p.f.at(r.n), clip(rec.Key))
 	}
 	p.report.skip("the same id and text as an earlier row", r.n)
 	return true, nil

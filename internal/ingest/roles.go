@@ -81,9 +81,12 @@ func speakerName(cell string) string {
 func (s *Speaker) hear(text string) {
 	s.Items++
 	s.size += len(text)
-	if strings.ContainsAny(text, "?？؟") {
+	if strings.Contains(text, "?") || strings.Contains(text, "？") || strings.Contains(text, "؟") { // ContainsAny is far slower
 		s.questions++
 	}
+}
+
+func (s *Speaker) sample(text string) {
 	const samples, telling = 3, 25 // "Okay." says little about who is speaking
 	if len(s.Samples) < samples {
 		s.Samples = append(s.Samples, clip(text))
@@ -94,8 +97,8 @@ func (s *Speaker) hear(text string) {
 	}
 }
 
-func (s *Speaker) guess(role corpus.Role, doubt Doubt, why string, args ...any) {
-	s.Role, s.Doubt, s.Why = role, doubt, fmt.Sprintf(why, args...)
+func (s *Speaker) guess(role corpus.Role, doubt Doubt, why string) {
+	s.Role, s.Doubt, s.Why = role, doubt, why
 }
 
 // adoptStatedRole gives a speaker the role that the role column gives most often.
@@ -105,7 +108,7 @@ func (s *Speaker) adoptStatedRole() {
 	if s.stated[role] == s.Items {
 		s.guess(role, Sure, "the role column says so")
 	} else {
-		s.guess(role, Likely, "the role column says so on %d of %d lines; each line keeps its own", s.stated[role], s.Items)
+		s.guess(role, Likely, fmt.Sprintf("the role column says so on %d of %d lines; each line keeps its own", s.stated[role], s.Items))
 	}
 }
 
@@ -141,11 +144,11 @@ func guessRoles(speakers []*Speaker) {
 	for _, s := range unnamed {
 		switch {
 		case leads && s == first:
-			s.guess(corpus.RoleTeacher, Doubtful, "leads the lesson, with %d%% of the talk", share(s))
+			s.guess(corpus.RoleTeacher, Doubtful, fmt.Sprintf("leads the lesson, with %d%% of the talk", share(s)))
 		case !leads && teaching == 0:
 			s.guess(corpus.RoleUnknown, Doubtful, "no name is a teacher's, and nobody clearly leads the talk")
 		case s.size > teaching && !leads || share(s) >= 30:
-			s.guess(corpus.RoleStudent, Doubtful, "not named as a teacher, but has %d%% of the talk", share(s))
+			s.guess(corpus.RoleStudent, Doubtful, fmt.Sprintf("not named as a teacher, but has %d%% of the talk", share(s)))
 		default:
 			s.guess(corpus.RoleStudent, Likely, "someone else is the teacher")
 		}

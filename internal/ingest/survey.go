@@ -13,6 +13,7 @@ const maxSpeakers = 200
 // survey is what must be known of the whole file before its first item can be given.
 type survey struct {
 	key       string // the part of the mapping that it depends on
+	sampled   bool   // the speakers have lines to show
 	groups    map[string]*voices
 	positions []int32 // of each row that has text, where rows answer one another
 }
@@ -31,10 +32,10 @@ func (p *pass) surveyed(forPreview bool) (*survey, error) {
 		return new(survey), nil
 	}
 	key := fmt.Sprintf("%q %q %t %v", p.m.Sheet, p.m.Group, listens, []int{p.at.text, p.at.speaker, p.at.role, p.at.id, p.at.group, p.at.parent})
-	if last := p.f.survey; last != nil && last.key == key {
+	if last := p.f.survey; last != nil && last.key == key && (last.sampled || !forPreview) {
 		return last, nil
 	}
-	s := &survey{key: key, groups: map[string]*voices{}}
+	s := &survey{key: key, sampled: forPreview, groups: map[string]*voices{}}
 	var replies threads
 	err := p.sheet.rows(p.sheet.layout, new(Report), func(r row) error {
 		if isBlank(r.cells[p.at.text]) {
@@ -47,7 +48,9 @@ func (p *pass) surveyed(forPreview bool) (*survey, error) {
 			return nil
 		}
 		if speaker := s.speaker(p.groupOf(r), speakerName(cell(r, p.at.speaker))); speaker != nil {
-			speaker.hear(r.cells[p.at.text])
+			if speaker.hear(r.cells[p.at.text]); forPreview {
+				speaker.sample(r.cells[p.at.text])
+			}
 			if p.at.role >= 0 {
 				if speaker.stated == nil {
 					speaker.stated = map[corpus.Role]int{}

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -58,9 +59,9 @@ func readText(src source) (content, error) {
 // textReader decodes a file, and refuses a row that has no end.
 type textReader struct {
 	io.Closer
-	text    io.Reader
-	line    int
-	rowSize int
+	text io.Reader
+	line int
+	room int64 // the bytes that may be read before the next endRow
 }
 
 func (s source) openText() (*textReader, error) {
@@ -69,15 +70,15 @@ func (s source) openText() (*textReader, error) {
 		return nil, err
 	}
 	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
-	return &textReader{Closer: r, text: transform.NewReader(r, decoder), line: 1}, nil
+	return &textReader{Closer: r, text: transform.NewReader(bufio.NewReaderSize(r, int(min(s.size, sniffSize))), decoder), line: 1, room: maxRowSize}, nil
 }
 
 func (t *textReader) Read(p []byte) (int, error) {
-	if t.rowSize > maxRowSize {
+	if t.room < 0 {
 		return 0, tooLarge("a row near line %d is over the limit of %d MB; look for a quotation mark that is never closed", t.line, maxRowSize>>20)
 	}
-	n, err := t.text.Read(p[:min(len(p), sniffSize)])
-	t.rowSize += n
+	n, err := t.text.Read(p)
+	t.room -= int64(n)
 	t.line += bytes.Count(p[:n], []byte{'\n'})
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
 		return n, notText(t.line)
@@ -86,26 +87,28 @@ func (t *textReader) Read(p []byte) (int, error) {
 }
 
 // endRow tells the reader that what it has given so far has been dealt with.
-func (t *textReader) endRow() { t.rowSize = 0 }
+func (t *textReader) endRow() { t.room = maxRowSize }
 
 func notText(line int) error {
 	return invalid(`line %d is not UTF-8 text; in Excel save the file as "CSV UTF-8" or .xlsx, and elsewhere choose the encoding UTF-8`, line)
 }
 
-func (s source) readUpTo(limit int64) (text string, err error) {
+// copyText copies the first bytes of the text, and gives the line that they end in.
+func (s source) copyText(to io.Writer, limit int64) (line int, err error) {
 	r, err := s.openText()
 	if err != nil {
-		return "", err
+		return 0, err
 	}
 	defer closeInto(&err, r)
+	r.room = limit
+	_, err = io.Copy(to, io.LimitReader(r, limit))
+	return r.line, err
+}
+
+func (s source) readUpTo(limit int64) (string, error) {
 	var b strings.Builder
-	for int64(b.Len()) < limit && err == nil {
-		r.endRow()
-		_, err = io.CopyN(&b, r, min(sniffSize, limit-int64(b.Len())))
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
+	b.Grow(int(min(s.size, limit)))
+	_, err := s.copyText(&b, limit)
 	return b.String(), err
 }
 

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -143,7 +144,9 @@ const frontMatter = `title date time lesson topic subject grade school duration 
 
 var boilerplate = regexp.MustCompile(`^Transcribed by https?://otter\.ai$|^.{1,60} (?:started|stopped) transcription$`)
 
-func isBoilerplate(line string) bool { return len(line) < 200 && boilerplate.MatchString(line) }
+func isBoilerplate(line string) bool {
+	return strings.Contains(line, "ranscri") && boilerplate.MatchString(line)
+}
 
 const clockPattern = `\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d+)?`
 
@@ -156,12 +159,14 @@ var headings = []*regexp.Regexp{
 
 // headingStyle gives the kind of heading that the lines have more of than they have "Speaker:", or nil.
 func headingStyle(lines []string) *regexp.Regexp {
-	names := namesIn(lines)
-	prefixed := count(lines, func(line string) bool { return hasPrefixIn(names, line) })
+	prefixed := sync.OnceValue(func() int {
+		names := namesIn(lines)
+		return count(lines, func(line string) bool { return hasPrefixIn(names, line) })
+	})
 	for i, style := range headings {
 		n := count(lines, func(line string) bool { return parseHeading(style, line) != nil })
 		// The loosest style also fits a sentence such as "We stop at 10:30", so it must be the file's habit.
-		if loose := i == len(headings)-1; n > 0 && n >= prefixed && (!loose || n > 1 && n*5 >= filled(lines)) {
+		if loose := i == len(headings)-1; n > 0 && n >= prefixed() && (!loose || n > 1 && n*5 >= filled(lines)) {
 			return style
 		}
 	}
@@ -169,7 +174,7 @@ func headingStyle(lines []string) *regexp.Regexp {
 }
 
 func parseHeading(style *regexp.Regexp, line string) *turn {
-	if len(line) > 200 || !strings.Contains(line, ":") {
+	if len(line) > 200 || !strings.Contains(line, ":") || !strings.ContainsAny(line[len(line)-1:], "0123456789)]") {
 		return nil
 	}
 	m := style.FindStringSubmatch(line)
@@ -185,6 +190,9 @@ var (
 )
 
 func cutTime(line string) (clock, rest string) {
+	if line == "" || !strings.ContainsAny(line[:1], "0123456789([") {
+		return "", line
+	}
 	if m := leadingTime.FindStringSubmatch(line); m != nil {
 		return m[1], line[len(m[0]):]
 	}
@@ -195,11 +203,16 @@ func cutTime(line string) (clock, rest string) {
 // start of a sentence.
 func parsePrefixed(line string) (*turn, string) {
 	start, line := cutTime(line)
-	if m := trailingTime.FindStringSubmatch(line); m != nil {
-		return &turn{speaker: m[1], start: m[2]}, strings.TrimSpace(line[len(m[0]):])
-	}
 	at := strings.IndexAny(line, ":：")
-	if at <= 0 || at > 80 {
+	if at <= 0 {
+		return nil, ""
+	}
+	if strings.ContainsAny(line[:at], "([") {
+		if m := trailingTime.FindStringSubmatch(line); m != nil {
+			return &turn{speaker: m[1], start: m[2]}, strings.TrimSpace(line[len(m[0]):])
+		}
+	}
+	if at > 80 {
 		return nil, ""
 	}
 	name, text := strings.TrimSpace(line[:at]), strings.TrimPrefix(strings.TrimPrefix(line[at:], ":"), "：")

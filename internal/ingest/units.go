@@ -3,6 +3,7 @@ package ingest
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 )
@@ -68,9 +69,13 @@ func (c *cutter) flush() error {
 	return c.emit(rec)
 }
 
-var (
-	abbreviation = regexp.MustCompile(`(?i)(^|[^\pL'’])(mr|mrs|ms|mx|dr|prof|sr|sra|srta|mme|vs|e\.g|i\.e)\.$`)
-)
+var abbreviation = regexp.MustCompile(`(?i)(^|[^\pL'’])(mr|mrs|ms|mx|dr|prof|sr|sra|srta|mme|vs|e\.g|i\.e)\.$`)
+
+// endsInAbbreviation looks only at a text's end, since a regular expression would go through all of it.
+func endsInAbbreviation(text string) bool {
+	const longest = len("srta.") + utf8.UTFMax
+	return strings.HasSuffix(text, ".") && abbreviation.MatchString(text[max(0, len(text)-longest):])
+}
 
 // splitSentences follows Unicode's sentence boundaries (UAX #29), except after a title such as "Ms.".
 func splitSentences(text string) []string {
@@ -80,7 +85,7 @@ func splitSentences(text string) []string {
 		var piece string
 		piece, _, state = uniseg.FirstSentenceInString(text[end:], state)
 		end += len(piece)
-		if end < len(text) && abbreviation.MatchString(strings.TrimSpace(piece)) {
+		if end < len(text) && endsInAbbreviation(strings.TrimSpace(piece)) {
 			continue
 		}
 		if sentence := strings.TrimSpace(text[start:end]); sentence != "" {
@@ -96,5 +101,5 @@ func endsSentence(text string) bool {
 		return true
 	}
 	bare := strings.TrimRight(text, `"')”’»」`)
-	return strings.TrimRight(bare, ".?!…。？！؟।") != bare && !abbreviation.MatchString(bare)
+	return strings.TrimRight(bare, ".?!…。？！؟।") != bare && !endsInAbbreviation(bare)
 }

@@ -15,55 +15,50 @@ import (
 // or take no code.
 func ImportJudgments(tx *store.Tx, project corpus.ProjectID, round corpus.RoundID, judgments []corpus.Judgment) (refused []corpus.ItemID, err error) {
 	var items []corpus.ItemID
-	given := map[corpus.ItemID][]corpus.Judgment{}
 	for _, j := range judgments {
-		if given[j.Item] == nil {
-			items = append(items, j.Item)
-		}
-		given[j.Item] = append(given[j.Item], j)
+		items = append(items, j.Item)
 	}
+	slices.Sort(items)
+	items = slices.Compact(items)
 	err = inBulk(tx, project, func(w *work) error {
 		w.Notify(project, events.Judgments, events.Queue)
-		tables, err := w.importedTables(round, items)
-		for i := 0; i < len(items) && err == nil; i++ {
-			if t := tables[items[i]]; t != nil {
-				err = t.adopt(given[t.Item])
-			} else {
-				refused = append(refused, items[i])
-			}
+		plan := route.Plan{Closed: true}
+		tasks, err := w.ClaimForImport(project, round, items, plan, route.Decide(plan, nil, w.team).State)
+		if err != nil {
+			return err
+		}
+		tables, err := w.tables(tasks)
+		if err != nil {
+			return err
+		}
+		tableOf := map[corpus.ItemID]*table{}
+		for _, t := range tables {
+			tableOf[t.Item] = t
+		}
+		refused = slices.DeleteFunc(items, func(item corpus.ItemID) bool { return tableOf[item] != nil })
+		err = w.adopt(judgments, tableOf)
+		for i := 0; i < len(tables) && err == nil; i++ {
+			err = tables[i].commit()
 		}
 		return err
 	})
 	return refused, err
 }
 
-// importedTables loads the imported tasks of some items, and makes them for those of the others that can have one.
-func (w *work) importedTables(round corpus.RoundID, items []corpus.ItemID) (map[corpus.ItemID]*table, error) {
-	plan := route.Plan{Closed: true}
-	tasks, err := w.ClaimForImport(w.project.ID, round, items, plan, route.Decide(plan, nil, w.team).State)
-	if err != nil {
-		return nil, err
-	}
-	tables, err := w.tables(tasks)
-	byItem := map[corpus.ItemID]*table{}
-	for _, t := range tables {
-		byItem[t.Item] = t
-	}
-	return byItem, err
-}
-
-// adopt adds judgments that were made elsewhere.
-func (t *table) adopt(judgments []corpus.Judgment) (err error) {
+// adopt stores the judgments whose items have a table, and seats their coders at it.
+func (w *work) adopt(judgments []corpus.Judgment, tableOf map[corpus.ItemID]*table) error {
+	var taken []corpus.Judgment
 	for _, j := range judgments {
-		j.Task, j.CodebookVersion = t.ID, t.w.project.Codebook.Version
-		if j.ID, err = t.w.AddJudgment(t.w.project.ID, j); err != nil {
-			return err
-		}
-		if err := t.put(seatFor(j)); err != nil {
-			return err
+		if t := tableOf[j.Item]; t != nil {
+			j.Task = t.ID
+			taken = append(taken, j)
 		}
 	}
-	return t.commit()
+	err := w.AddImportedJudgments(w.project, taken)
+	for _, j := range taken {
+		tableOf[j.Item].place(seatFor(j))
+	}
+	return err
 }
 
 // seatFor is the seat of a coder whose latest judgment was imported.

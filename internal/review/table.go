@@ -87,10 +87,14 @@ func seatOf(seats []store.Seat, task corpus.TaskID, coder corpus.UserID) store.S
 }
 
 func (t *table) put(seat store.Seat) error {
+	t.place(seat)
+	return t.w.PutSeat(t.w.project.ID, seat)
+}
+
+func (t *table) place(seat store.Seat) {
 	t.drop(seat.Coder)
 	t.seats = append(t.seats, seat)
 	slices.SortFunc(t.seats, func(a, b store.Seat) int { return cmp.Compare(a.Coder, b.Coder) })
-	return t.w.PutSeat(t.w.project.ID, seat)
 }
 
 func (t *table) drop(coder corpus.UserID) {

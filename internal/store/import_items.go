@@ -1,9 +1,8 @@
 package store
 
 import (
-	"encoding/json"
 	"errors"
-	"strings"
+	"slices"
 
 	"github.com/mattn/go-sqlite3"
 
@@ -102,52 +101,45 @@ func (q *Queries) LastNumber(project corpus.ProjectID, group string) (int, error
 
 // AddFileItems stores items of one file in their groups, and sets their ids.
 func (tx *Tx) AddFileItems(project corpus.ProjectID, from ImportID, file FileID, items []FileItem) error {
-	const perStatement = 50
-	const row = `,(?1, ?2, ?3, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
-	var args []any
+	fields, row := `project_id, import_id, file_id, file_row, group_id, key, position, speaker, role, text`, `?1, ?2, ?3, ?, ?, ?, ?, ?, ?, ?`
+	// Each parameter is a call into C, and most files have none of these.
+	extras := slices.ContainsFunc(items, func(it FileItem) bool {
+		return it.Parent != "" || it.Start != 0 || it.End != 0 || len(it.Columns) > 0 || it.Reference != ""
+	})
+	if extras {
+		fields, row = fields+`, parent, start_ns, end_ns, columns, reference`, row+`, ?, ?, ?, ?, ?`
+	}
+	statement := bulkInsert{head: `INSERT INTO items (` + fields + `) VALUES `, row: `(` + row + `)`, shared: []any{project, from, file}}
+	last, err := statement.run(tx, len(items), func(args []any, i int) []any {
+		it := &items[i]
+		args = append(args, int64(it.Row), int64(it.GroupID), it.Key, it.Position, it.Speaker, string(it.Role), it.Text)
+		if extras {
+			args = append(args, it.Parent, int64(it.Start), int64(it.End), columnsValue(it.Columns), it.Reference)
+		}
+		return args
+	})
+	if e, ok := errors.AsType[sqlite3.Error](err); ok && e.ExtendedCode == sqlite3.ErrConstraintUnique {
+		return corpus.Errorf(corpus.Conflict, "a row without an id, among rows %d to %d, would be numbered like another row's id; give every row an id",
+			items[0].Row, items[len(items)-1].Row)
+	}
+	if err != nil {
+		return err
+	}
 	codable := 0
-	for len(items) > 0 {
-		// Two shapes of statement keep the driver's cache of prepared ones useful.
-		n := 1
-		if len(items) >= perStatement {
-			n = perStatement
+	for i := range items {
+		if items[i].ID = corpus.ItemID(last) - corpus.ItemID(len(items)-1-i); items[i].Role != corpus.RoleContext {
+			codable++
 		}
-		args = append(args[:0], int64(project), int64(from), int64(file))
-		for i := range items[:n] {
-			it := &items[i]
-			if it.Role != corpus.RoleContext {
-				codable++
-			}
-			var columns any
-			if len(it.Columns) > 0 {
-				text, err := json.Marshal(it.Columns)
-				if err != nil {
-					return err
-				}
-				columns = string(text)
-			}
-			args = append(args, int64(it.Row), int64(it.GroupID), it.Key, it.Position, it.Speaker, string(it.Role), it.Text, it.Parent,
-				int64(it.Start), int64(it.End), columns, it.Reference)
-		}
-		last, err := insert[corpus.ItemID](tx, `INSERT INTO items (project_id, import_id, file_id, file_row, group_id, key, position,
-			speaker, role, text, parent, start_ns, end_ns, columns, reference) VALUES `+strings.Repeat(row, n)[1:], args...)
-		if e, ok := errors.AsType[sqlite3.Error](err); ok && e.ExtendedCode == sqlite3.ErrConstraintUnique {
-			return corpus.Errorf(corpus.Conflict, "a row without an id, near row %d, would be numbered like another row's id; give every row an id", items[0].Row)
-		}
-		if err != nil {
-			return err
-		}
-		for i := range n {
-			items[i].ID = last - corpus.ItemID(n-1-i)
-		}
-		items = items[n:]
 	}
 	return tx.countCodable(from, codable)
 }
 
+// FreePages empties the writer's cache. An import would fill it with pages that it never reads again.
+func (tx *Tx) FreePages() error { return tx.exec(`PRAGMA shrink_memory`) }
+
 // PutFileItem stores what a corrected copy of a file may change about an item, but for its turn.
 func (tx *Tx) PutFileItem(it FileItem) error {
-	return tx.exec(`UPDATE items SET position = ?, file_turn = ?, start_ns = ?, end_ns = ?, columns = nullif(?, 'null'),
+	return tx.exec(`UPDATE items SET position = ?, file_turn = ?, start_ns = ?, end_ns = ?, columns = ?,
 		reference = ?, excluded = ?, file_row = ? WHERE id = ?`,
-		it.Position, asJSON{it.Filed}, it.Start, it.End, asJSON{it.Columns}, it.Reference, it.Excluded, it.Row, it.ID)
+		it.Position, asJSON{it.Filed}, it.Start, it.End, columnsValue(it.Columns), it.Reference, it.Excluded, it.Row, it.ID)
 }

@@ -36,6 +36,26 @@ func (tx *Tx) ClaimForImport(project corpus.ProjectID, round corpus.RoundID, ite
 	return all(&tx.Queries, taskColumns, taskSQL+`WHERE t.current AND +r.kind = 'imported' AND t.item_id IN (SELECT value FROM json_each(?))`, list)
 }
 
+// AddImportedJudgments appends judgments under a project's current codebook, sets their ids, and seats their coders.
+func (tx *Tx) AddImportedJudgments(p corpus.Project, judgments []corpus.Judgment) error {
+	statement := bulkInsert{head: `INSERT INTO judgments (project_id, codebook, at, item_id, task_id, coder_id, key, action, answer,
+		indicator, note, seen, suggested, spent_ns) VALUES `, row: `(?1, ?2, ?3, ?, ?, ?, ?, ?, ?, '', '', 0, 0, 0)`, shared: []any{p.ID, p.Codebook.Version, tx.now()}}
+	last, err := statement.run(tx, len(judgments), func(args []any, i int) []any {
+		j := &judgments[i]
+		return append(args, int64(j.Item), int64(j.Task), int64(j.Coder), j.Key, string(j.Action), asJSON{j.Answer})
+	})
+	if err != nil || len(judgments) == 0 {
+		return err
+	}
+	for i := range judgments {
+		judgments[i].ID = corpus.JudgmentID(last) - corpus.JudgmentID(len(judgments)-1-i)
+	}
+	return tx.exec(`INSERT INTO seats (project_id, task_id, coder_id, state, aside, answer, counted, judgment_id, expires)
+		SELECT project_id, task_id, coder_id, action, 0, answer, answer, id, 0 FROM judgments WHERE id >= ? ORDER BY id
+		ON CONFLICT (task_id, coder_id) DO UPDATE SET state = excluded.state, aside = 0, answer = excluded.answer,
+			counted = excluded.counted, judgment_id = excluded.judgment_id, expires = 0`, judgments[0].ID)
+}
+
 // SeatsAndVerdicts gives the seats of some tasks, by coder, and the verdicts of their items.
 func (q *Queries) SeatsAndVerdicts(tasks []Task) (map[corpus.TaskID][]Seat, map[corpus.ItemID]*corpus.Verdict, error) {
 	ids, items := make([]corpus.TaskID, len(tasks)), make([]corpus.ItemID, len(tasks))

@@ -145,3 +145,12 @@ func (tx *Tx) SignExampleSet(from ImportID, set ExampleSetID, digest string, rep
 	}
 	return tx.exec(`UPDATE example_sets SET replaced_by = ? WHERE id = ?`, from, replaces)
 }
+
+// AddExamples appends turns to a set.
+func (tx *Tx) AddExamples(set ExampleSetID, turns []Example) error {
+	statement := bulkInsert{head: `INSERT INTO examples (set_id, speaker, role, text, code, language) VALUES `, row: `(?1, ?, ?, ?, ?, '')`, shared: []any{set}}
+	_, err := statement.run(tx, len(turns), func(args []any, i int) []any {
+		return append(args, turns[i].Speaker, string(turns[i].Role), turns[i].Text, int64(turns[i].Code))
+	})
+	return err
+}

@@ -93,12 +93,16 @@ func (tx *Tx) BeginImport(project corpus.ProjectID, name string) (ImportID, erro
 	return insert[ImportID](tx, `INSERT INTO imports (project_id, name, at) VALUES (?, ?, ?)`, project, name, tx.now())
 }
 
+// columnsValue stores an item's other columns, as NULL where it has none.
+func columnsValue(columns map[string]string) any {
+	if len(columns) == 0 {
+		return nil
+	}
+	return asJSON{columns}
+}
+
 // AddItem stores an item in the group it.GroupID.
 func (tx *Tx) AddItem(project corpus.ProjectID, from ImportID, it corpus.Item) (corpus.ItemID, error) {
-	var columns any
-	if len(it.Columns) > 0 {
-		columns = asJSON{it.Columns}
-	}
 	if it.Role != corpus.RoleContext {
 		if err := tx.countCodable(from, 1); err != nil {
 			return 0, err
@@ -106,7 +110,7 @@ func (tx *Tx) AddItem(project corpus.ProjectID, from ImportID, it corpus.Item) (
 	}
 	return insert[corpus.ItemID](tx, `INSERT INTO items (project_id, import_id, group_id, key, position, speaker, role, text,
 		parent, start_ns, end_ns, columns, reference) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		project, from, it.GroupID, it.Key, it.Position, it.Speaker, it.Role, it.Text, it.Parent, it.Start, it.End, columns, it.Reference)
+		project, from, it.GroupID, it.Key, it.Position, it.Speaker, it.Role, it.Text, it.Parent, it.Start, it.End, columnsValue(it.Columns), it.Reference)
 }
 
 // FinishImport makes an import's items visible, all at once.

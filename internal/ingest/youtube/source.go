@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"tercet/internal/corpus"
 )
@@ -19,8 +20,11 @@ type Source struct {
 var (
 	videoID   = regexp.MustCompile(`^[\w-]{11}$`)
 	channelID = regexp.MustCompile(`^UC[\w-]{22}$`)
-	handle    = regexp.MustCompile(`^@[\pL\pM\pN._·-]{1,100}$`)
+	// A counted repeat of these classes would take megabytes to compile, at every start.
+	handle = regexp.MustCompile(`^@[\pL\pM\pN._·-]+$`)
 )
+
+const longestHandle = 100
 
 // ParseSource reads a link to a channel or a video, an @handle, or an id. A link is only read, never opened.
 func ParseSource(text string) (Source, error) {
@@ -56,7 +60,7 @@ func ParseSource(text string) (Source, error) {
 		return Source{Video: name}, nil
 	case channelID.MatchString(name):
 		return Source{Filter: "id", Name: name}, nil
-	case handle.MatchString(name):
+	case handle.MatchString(name) && utf8.RuneCountInString(name) <= longestHandle:
 		return Source{Filter: "forHandle", Name: name}, nil
 	}
 	return Source{}, notASource(text)
