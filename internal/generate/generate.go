@@ -32,6 +32,12 @@ const (
 	FewShot       Method = "llm"
 )
 
+// A dataset's name is datasetPrefix and its source. TemplatesDataset is that of every one that no LLM wrote.
+const (
+	datasetPrefix    = "Synthetic: "
+	TemplatesDataset = datasetPrefix + string(FromTemplates)
+)
+
 // Request says what to make.
 type Request struct {
 	Method  Method
@@ -144,7 +150,7 @@ type writer func(set *dataset, code corpus.CodeID, wanted int, random *rand.Rand
 func (s *Service) method(ctx context.Context, p corpus.Project, r Request) (source string, write writer, err error) {
 	if r.Method == FromTemplates {
 		g, err := parse(r.Templates, p.Codebook.First())
-		return "templates", g.examples, err
+		return string(FromTemplates), g.examples, err
 	}
 	e, err := s.suggest.Callable(ctx, p.ID)
 	if err != nil {
@@ -170,7 +176,7 @@ func (s *Service) method(ctx context.Context, p corpus.Project, r Request) (sour
 // keep stores a dataset as one import, all at once.
 func (s *Service) keep(ctx context.Context, project corpus.ProjectID, source string, set *dataset) (id store.ImportID, err error) {
 	err = s.db.Write(ctx, func(tx *store.Tx) (err error) {
-		if id, err = tx.BeginImport(project, "Synthetic: "+source); err != nil {
+		if id, err = tx.BeginImport(project, datasetPrefix+source); err != nil {
 			return err
 		}
 		for _, e := range set.examples {
