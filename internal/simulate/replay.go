@@ -83,7 +83,7 @@ func Replay(ctx context.Context, original *studio.Studio, p corpus.Project, o Op
 	if err != nil {
 		return result, err
 	}
-	scratch, err := os.MkdirTemp("", "tercet-simulation-")
+	scratch, err := os.MkdirTemp(original.DB.Dir, "simulation-")
 	if err != nil {
 		return result, fmt.Errorf("make a folder for the simulation: %w", err)
 	}
