@@ -81,7 +81,7 @@ func Backups(p Page, backups []backup.Backup, failure error) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, " of each kind. They have no recordings, and will not outlive this disk.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, " of each kind. They have no recordings, and will not outlive this disk. Erasing anything from a project takes that project out of the earlier ones.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

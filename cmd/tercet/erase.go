@@ -32,7 +32,7 @@ func (c *eraseCmd) Run(e *env) error {
 		if err != nil {
 			return err
 		}
-		return fmt.Errorf("this would erase %s, and every backup in the data folder; to go ahead, add --confirm %q",
+		return fmt.Errorf("this would erase %s, and take the project out of the backups in the data folder; to go ahead, add --confirm %q",
 			templates.Erased(r, extent), r.Subject(lead.Project))
 	}
 	extent, err := s.Eraser.Erase(e.ctx, lead, r, c.Confirm)

@@ -84,12 +84,15 @@ func (s *Service) Find(name string) (Backup, error) {
 
 // Make adds a backup now.
 func (s *Service) Make(ctx context.Context) error {
-	return s.db.Aside(ctx, func(a store.Aside) error {
-		if err := a.BackUp(ctx, store.ManualBackup); err != nil {
-			return err
-		}
-		return s.rotate()
-	})
+	return s.db.Aside(ctx, func(a store.Aside) error { return s.Add(ctx, a, store.ManualBackup) })
+}
+
+// Add adds a backup of some kind, and deletes the oldest ones that are then too many.
+func (s *Service) Add(ctx context.Context, a store.Aside, kind store.BackupKind) error {
+	if err := a.BackUp(ctx, kind); err != nil {
+		return err
+	}
+	return s.rotate()
 }
 
 func (s *Service) rotate() error {

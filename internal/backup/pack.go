@@ -2,12 +2,9 @@ package backup
 
 import (
 	"archive/zip"
-	"bufio"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
-	"os"
 	"path/filepath"
 
 	"tercet/internal/corpus"
@@ -50,7 +47,7 @@ func (s *Service) Pack(ctx context.Context, who corpus.Member, w io.Writer) erro
 			return s.db.View(ctx, func(q *store.Queries) (err error) {
 				m.Version, err = q.Pack(project, func(name string, fill func(io.Writer) error) error {
 					tables = append(tables, name)
-					return spool(filepath.Join(a.Scratch, name), fill)
+					return save(filepath.Join(a.Scratch, name), fill)
 				})
 				return err
 			})
@@ -74,13 +71,4 @@ func (s *Service) Pack(ctx context.Context, who corpus.Member, w io.Writer) erro
 		}
 		return z.Close()
 	})
-}
-
-func spool(path string, fill func(io.Writer) error) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	w := bufio.NewWriter(file)
-	return errors.Join(fill(w), w.Flush(), file.Close())
 }

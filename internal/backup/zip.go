@@ -2,6 +2,7 @@ package backup
 
 import (
 	"archive/zip"
+	"bufio"
 	"compress/flate"
 	"context"
 	"errors"
@@ -28,18 +29,22 @@ func (s *Service) Write(ctx context.Context, w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		z := newZip(w)
-		if err := z.addFile(store.FileName, snapshot, zip.Deflate); err != nil {
-			return err
-		}
-		err = z.addFolder(ctx, store.ProjectsFolder, filepath.Join(s.db.Dir, store.ProjectsFolder), func(name string) bool {
-			return !slices.Contains([]string{"vectors", "uploads"}, name) && !strings.HasSuffix(name, ".key") && !strings.HasSuffix(name, ".lock")
-		})
-		if err != nil {
-			return err
-		}
-		return z.Close()
+		return writeZip(ctx, w, snapshot, s.db.Dir)
 	})
+}
+
+func writeZip(ctx context.Context, w io.Writer, database, dir string) error {
+	z := newZip(w)
+	if err := z.addFile(store.FileName, database, zip.Deflate); err != nil {
+		return err
+	}
+	err := z.addFolder(ctx, store.ProjectsFolder, filepath.Join(dir, store.ProjectsFolder), func(name string) bool {
+		return !slices.Contains([]string{"vectors", "uploads"}, name) && !strings.HasSuffix(name, ".key") && !strings.HasSuffix(name, ".lock")
+	})
+	if err != nil {
+		return err
+	}
+	return z.Close()
 }
 
 type zipWriter struct{ *zip.Writer }
@@ -90,10 +95,11 @@ func extract(f *zip.File, dir string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(save(filepath.Join(dir, name), r), r.Close())
+	return errors.Join(save(filepath.Join(dir, name), func(w io.Writer) error { _, err := io.Copy(w, r); return err }), r.Close())
 }
 
-func save(path string, r io.Reader) error {
+// save makes a new, private file, and returns once it is on disk.
+func save(path string, fill func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -101,6 +107,6 @@ func save(path string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, r)
-	return errors.Join(err, file.Sync(), file.Close())
+	w := bufio.NewWriterSize(file, 64<<10)
+	return errors.Join(fill(w), w.Flush(), file.Sync(), file.Close())
 }

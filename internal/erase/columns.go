@@ -54,6 +54,7 @@ func (f *found) rewrites() map[string]rewrite {
 		},
 		"imports.report":      inJSON(map[string]edit{"differences": nil, "conflict": nil, "name": note, "reason": note, "text": note}),
 		"import_changes.body": inJSON(map[string]edit{"speaker": name, "text": turn, "columns": turn, "rationale": rationale}),
+		"jobs.params":         inJSON(map[string]edit{"templates": note}),
 		"originals.speaker":   plain(name),
 		"items.file_turn":     inJSON(map[string]edit{"speaker": name, "text": turn}),
 	}

@@ -1,6 +1,9 @@
 package erase
 
 import (
+	"database/sql"
+	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +14,7 @@ import (
 // untouched lists the columns that an erasure leaves as they are in the rows that stay.
 var untouched = strings.Fields(
 	// Tercet's own words, ids, numbers and hashes.
-	`members.access passes.hash passes.kind passes.access passes.label settings.name jobs.kind jobs.params jobs.state jobs.worker
+	`members.access passes.hash passes.kind passes.access passes.label settings.name jobs.kind jobs.state jobs.worker
 	items.role originals.role examples.role examples.language example_sets.origin example_sets.digest suggestions.source
 	suggestion_details.distribution suggestion_details.trail opinions.source opinions.candidates rounds.kind rounds.protocol
 	task_counts.state task_counts.lane seat_counts.state
@@ -27,15 +30,21 @@ var untouched = strings.Fields(
 
 func TestEveryColumnOfTextIsAccountedFor(t *testing.T) {
 	db, err := store.Open(t.Context(), t.TempDir())
+	if err != nil || db.Close() != nil {
+		t.Fatal(err)
+	}
+	file, err := sql.Open("sqlite3", filepath.Join(db.Dir, store.FileName))
+	var list string
+	if err == nil {
+		err = errors.Join(file.QueryRow(`SELECT group_concat(t.name || '.' || c.name) FROM pragma_table_list t, pragma_table_info(t.name) c
+			WHERE t.type = 'table' AND t.name NOT IN ('users', 'goose_db_version') AND t.name NOT LIKE 'sqlite_%'
+			 AND c.type NOT IN ('INTEGER', 'REAL')`).Scan(&list), file.Close())
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	columns, err := db.Read(t.Context()).TextColumns()
-	if err != nil || db.Close() != nil || len(columns) == 0 {
-		t.Fatal(columns, err)
-	}
 	rewrites := (&found{Request: Request{Speaker: "Ana", Name: true}}).rewrites()
-	for _, column := range columns {
+	for column := range strings.SplitSeq(list, ",") {
 		if _, rewritten := rewrites[column]; rewritten == slices.Contains(untouched, column) {
 			t.Errorf("can %s quote or name a participant? Enter it either in rewrites or in untouched", column)
 		}

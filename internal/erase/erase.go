@@ -8,14 +8,10 @@ package erase
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"time"
 
+	"tercet/internal/backup"
 	"tercet/internal/corpus"
 	"tercet/internal/events"
 	"tercet/internal/importer"
@@ -23,16 +19,20 @@ import (
 )
 
 // tracesSetting is true, for the whole installation, from the start of an erasure until no copy has what it erased.
-const tracesSetting = "erased traces"
+// Meanwhile lineageSetting says from which project that was.
+const tracesSetting, lineageSetting = "erased traces", "erased from"
 
 // Service erases.
 type Service struct {
 	db       *store.DB
 	importer *importer.Service
+	backups  *backup.Service
 }
 
 // New makes the service.
-func New(db *store.DB, importer *importer.Service) *Service { return &Service{db, importer} }
+func New(db *store.DB, importer *importer.Service, backups *backup.Service) *Service {
+	return &Service{db, importer, backups}
+}
 
 // Request says what to erase: a group, a speaker in one group or in all, or with neither the whole project.
 type Request struct {
@@ -62,6 +62,8 @@ type Extent struct {
 	Items, Judgments, Examples int
 	// Groups counts those with some of the items, and Mentions the other turns that have the speaker's name.
 	Groups, Mentions int
+	// Generated counts those of the Examples that an LLM wrote.
+	Generated int
 }
 
 // Preview finds what a request would erase.
@@ -74,7 +76,8 @@ func (s *Service) Preview(ctx context.Context, project corpus.ProjectID, r Reque
 	if err != nil {
 		return Extent{}, err
 	}
-	e := Extent{Items: len(f.items), Examples: len(f.examples), Groups: len(f.groups), Mentions: f.mentions}
+	e := Extent{Items: len(f.items), Examples: len(f.generated) + len(f.examples), Groups: len(f.groups), Mentions: f.mentions,
+		Generated: len(f.generated)}
 	if e.Items+e.Examples == 0 && !r.Whole() && (!r.Name || e.Mentions == 0) {
 		if r.Speaker == "" {
 			return e, corpus.Errorf(corpus.NotFound, "this project has no group named %q; the Corpus page lists them", r.Group)
@@ -112,7 +115,8 @@ func (s *Service) Erase(ctx context.Context, who corpus.Member, r Request, confi
 func begin(tx *store.Tx, who corpus.Member, r Request, e Extent) error {
 	project := who.Project.ID
 	tx.Notify(project, events.Jobs, events.Team)
-	if err := tx.PutSetting(0, tracesSetting, true); err != nil {
+	lineage, err := tx.Lineage(project)
+	if err = errors.Join(err, tx.PutSetting(0, tracesSetting, true), tx.PutSetting(0, lineageSetting, lineage)); err != nil {
 		return err
 	}
 	if r.Whole() {
@@ -164,31 +168,8 @@ func (s *Service) finish(ctx context.Context, a store.Aside) error {
 	if err != nil || !traces {
 		return err
 	}
-	// The old backups stay until the rewriting has shown that the database is sound.
-	if err := s.db.Scrub(ctx); err != nil {
-		return err
-	}
-	if err := s.removeCopies(); err != nil {
-		return fmt.Errorf("delete the old backups: %w", err)
-	}
-	if err := s.db.Write(ctx, func(tx *store.Tx) error { return tx.DeleteSetting(0, tracesSetting) }); err != nil {
-		return err
-	}
-	return a.BackUp(ctx, store.ErasureBackup)
+	return s.removeTraces(ctx, a)
 }
-
-// removeCopies deletes the backups, and the temporary files of requests, which a crash leaves behind.
-func (s *Service) removeCopies() error {
-	entries, err := os.ReadDir(s.db.Dir)
-	for _, entry := range entries {
-		if entry.Name() == store.BackupsFolder || temporary.MatchString(entry.Name()) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(s.db.Dir, entry.Name())))
-		}
-	}
-	return err
-}
-
-var temporary = regexp.MustCompile(`^(upload|table)-\d+$`)
 
 func (s *Service) carryOut(ctx context.Context, a store.Aside, project corpus.ProjectID) error {
 	q := s.db.Read(ctx)
@@ -216,17 +197,4 @@ func (s *Service) carryOut(ctx context.Context, a store.Aside, project corpus.Pr
 		return a.DropProject(ctx, project)
 	}
 	return s.db.Write(ctx, func(tx *store.Tx) error { return end(tx, project) })
-}
-
-// removeDerived deletes all of a project's files but those that cannot hold its items' text: so its vectors, trained
-// models, uploads and unfinished collections. The importer sees to the recordings.
-func (s *Service) removeDerived(project corpus.ProjectID) error {
-	dir := s.db.ProjectDir(project)
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if name := entry.Name(); name != "recordings" && name != "wordnet" && !strings.HasSuffix(name, ".key") && !strings.HasSuffix(name, ".lock") {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
-		}
-	}
-	return err
 }

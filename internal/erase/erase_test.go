@@ -21,7 +21,6 @@ import (
 	"tercet/internal/route"
 	"tercet/internal/store"
 	"tercet/internal/studio/studiotest"
-	"tercet/kb"
 )
 
 // holding lists the files of the data folder in whose bytes a word stands, in any letter case.
@@ -51,19 +50,16 @@ func erased(t *testing.T, s *studiotest.Study, r erase.Request, words ...string)
 	}
 	e, err := s.Eraser.Erase(t.Context(), s.Lead, r, strings.ToUpper(r.Subject(s.Lead.Project)))
 	s.Must(err)
-	gone(t, s, words...)
+	noByte(t, s, words...)
 	return e
 }
 
-func gone(t *testing.T, s *studiotest.Study, words ...string) {
+func noByte(t *testing.T, s *studiotest.Study, words ...string) {
 	t.Helper()
 	for _, word := range words {
 		if files := holding(s, word); files != nil {
 			t.Errorf("%s is still in\n%s", word, strings.Join(files, "\n"))
 		}
-	}
-	if kept, err := s.Backups.List(); len(kept) != 1 || kept[0].Kind != store.ErasureBackup {
-		t.Errorf("the backups are %v, %v", kept, err)
 	}
 }
 
@@ -128,6 +124,9 @@ func TestAnErasedGroupLeavesNoByte(t *testing.T) {
 	if after := others(); !slices.Equal(before, after) || len(after) < 10 {
 		t.Errorf("the other groups were\n%v\nand are\n%v", before, after)
 	}
+	if kept, err := s.Backups.List(); len(kept) != 1 || kept[0].Kind != store.ErasureBackup {
+		t.Errorf("the backups are %v, %v", kept, err)
+	}
 	if len(holding(s, "the voice of")) != 1 {
 		t.Error("the other lesson's recording should be the one that is left")
 	}
@@ -169,19 +168,15 @@ func TestANameThatOthersStillSayIsStillReplaced(t *testing.T) {
 
 func TestAnErasedProjectLeavesNoByteAndTheOthersWhole(t *testing.T) {
 	s := studiotest.Full(t)
-	book, err := kb.Load("iam")
-	s.Must(err)
-	p, err := s.Projects.Create(t.Context(), s.Lead.User, "other", book)
-	s.Must(err)
-	other := &studiotest.Study{Studio: s.Studio, T: t, Lead: corpus.Operator(p)}
+	other := s.Beside("other")
 	other.AddLesson("kept", 4)
 	before := other.Exported(other.Lead, export.Request{Scope: "items"})
 	erased(t, s, erase.Request{}, studiotest.LessonWord, studiotest.PupilWord, "Zuleika", "Visser", "coder 1", "scripted", studiotest.OtherLesson)
-	gone(t, s, studiotest.LLMKey)
+	noByte(t, s, studiotest.LLMKey)
 	if _, err := os.Stat(s.DB.ProjectDir(s.Lead.Project.ID)); err == nil || other.Exported(other.Lead, export.Request{Scope: "items"}) != before {
 		t.Error("the folder is left, or the other project changed")
 	}
-	_, err = s.Accounts.SignIn(t.Context(), "lead", studiotest.Password, "test")
+	_, err := s.Accounts.SignIn(t.Context(), "lead", studiotest.Password, "test")
 	s.Must(err)
 }
 
@@ -226,7 +221,7 @@ func TestAnErasureStopsJobsFirstAndOutlastsAnInterruption(t *testing.T) {
 	}
 	close(release)
 	s.Must(s.Eraser.Resume(t.Context()))
-	gone(t, s, "wombat")
+	noByte(t, s, "wombat")
 	select {
 	case <-started:
 	case <-time.After(10 * time.Second):

@@ -9,6 +9,7 @@ import (
 
 	"tercet/internal/corpus"
 	"tercet/internal/events"
+	"tercet/internal/generate"
 	"tercet/internal/jobs"
 	"tercet/internal/names"
 	"tercet/internal/review"
@@ -24,6 +25,8 @@ type found struct {
 	Request
 	items    []corpus.ItemID
 	examples []store.ExampleID
+	// generated are the examples that an LLM wrote, if it may have been shown any of the rest.
+	generated []store.ExampleID
 	// groups have some of the items, and named is the request's group, if it has one.
 	groups, named map[corpus.GroupID]bool
 	// texts are all that the items and examples read, or once did.
@@ -53,14 +56,18 @@ func find(q *store.Queries, project corpus.ProjectID, r Request) (*found, error)
 	if err != nil {
 		return nil, err
 	}
-	return f, q.EachSpoken(project, func(s store.Spoken) error {
+	var generated []store.Spoken
+	err = q.EachSpoken(project, func(s store.Spoken) error {
 		if s.GroupID != 0 && s.Group == r.Group {
 			f.named[s.GroupID] = true
 		}
 		switch {
 		case s.GroupID != 0 && (theirs(s) || taken[s.ID]):
-			f.items, f.groups[s.GroupID] = append(f.items, corpus.ItemID(s.ID)), true
-		case s.GroupID == 0 && (theirs(s) || f.copied(s)):
+			f.items, f.groups[s.GroupID], taken[s.ID] = append(f.items, corpus.ItemID(s.ID)), true, true
+		case s.Dataset != "" && s.Dataset != generate.TemplatesDataset && !theirs(s):
+			generated = append(generated, s)
+			return nil
+		case s.GroupID == 0 && (theirs(s) || taken[int64(s.Promoted)] || f.copied(s)):
 			f.examples = append(f.examples, store.ExampleID(s.ID))
 		case r.Speaker == "" || corpus.Fold(s.Speaker) != speaker && f.names.Text(s.Text) == s.Text:
 			return nil
@@ -76,6 +83,22 @@ func find(q *store.Queries, project corpus.ProjectID, r Request) (*found, error)
 		}
 		return nil
 	})
+	f.takeGenerated(generated)
+	return f, err
+}
+
+// takeGenerated decides about the examples that an LLM wrote. It was shown some from the knowledge base, and nothing
+// records which, so all go with any one of those. What it was shown may have left since, so those that quote go too.
+func (f *found) takeGenerated(generated []store.Spoken) {
+	if len(generated) == 0 {
+		return
+	}
+	quotes := newQuotes(f.texts)
+	for _, s := range generated {
+		if len(f.examples) > 0 || quotes.remove(s.Text) != s.Text {
+			f.generated = append(f.generated, store.ExampleID(s.ID))
+		}
+	}
 }
 
 // spread adds to some items those that they were merged with, which have the same words.
@@ -96,7 +119,7 @@ func (f *found) copied(s store.Spoken) bool {
 	return f.texts[s.Text] && (s.Group == "" && s.Context || len(words(s.Text)) >= run || s.Group == "" && len(words(s.Text)) >= shortest)
 }
 
-// erasePart erases a group or a speaker. The items go last, since all the rest is found from them.
+// erasePart erases a group or a speaker. Each sort of row goes before those from which it is found, and the items last.
 func (s *Service) erasePart(ctx context.Context, project corpus.ProjectID, r Request) error {
 	f, err := find(s.db.Read(ctx), project, r)
 	if err != nil {
@@ -123,7 +146,7 @@ func (s *Service) erasePart(ctx context.Context, project corpus.ProjectID, r Req
 		return roster.Withdraw(tx, project, names.Person{Name: strings.TrimSpace(r.Speaker), Role: f.role}, f.beyond > 0 || f.mentions > 0 && !r.Name)
 	})
 	if err == nil {
-		err = store.WriteChunks(ctx, s.db, f.examples, func(tx *store.Tx, examples []store.ExampleID) error { return tx.EraseExamples(project, examples) })
+		err = store.WriteChunks(ctx, s.db, slices.Concat(f.generated, f.examples), func(tx *store.Tx, examples []store.ExampleID) error { return tx.EraseExamples(project, examples) })
 	}
 	// An item takes a dozen tables' rows with it.
 	for items := range slices.Chunk(f.items, store.Chunk/5) {

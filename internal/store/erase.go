@@ -2,12 +2,10 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"time"
 
 	"tercet/internal/corpus"
 )
@@ -47,11 +45,7 @@ func (a Aside) DropProject(ctx context.Context, project corpus.ProjectID) error 
 	if err != nil {
 		return err
 	}
-	for _, t := range slices.Backward(tables) {
-		// The mark stays to the last, and the tables without a rowid go with their parents.
-		if t.owned == "" || t.withoutRowid || t.name == "projects" || t.name == "settings" {
-			continue
-		}
+	for _, t := range tables.ownedRows() {
 		rows, err := values[int64](q, `SELECT rowid FROM `+t.name+` WHERE `+t.owned, project)
 		if err == nil {
 			err = WriteChunks(ctx, a.db, rows, func(tx *Tx, rows []int64) error {
@@ -65,10 +59,23 @@ func (a Aside) DropProject(ctx context.Context, project corpus.ProjectID) error 
 	if err := os.RemoveAll(a.db.ProjectDir(project)); err != nil {
 		return fmt.Errorf("delete the project's files: %w", err)
 	}
-	return a.db.Write(ctx, func(tx *Tx) error {
-		return errors.Join(tx.exec(`DELETE FROM projects WHERE id = ?`, project),
-			tx.exec(`DELETE FROM users WHERE instr(folded, ?) = 1`, outsiderPrefix(project)))
-	})
+	return a.db.Write(ctx, func(tx *Tx) error { return tx.deleteEmptiedProject(project) })
+}
+
+// ownedRows lists the tables that are emptied of a project one by one, children first. Its settings, with the mark
+// of an erasure, stay to the last, and the tables without a rowid go with their parents.
+func (s schema) ownedRows() (tables schema) {
+	for _, t := range slices.Backward(s) {
+		if t.owned != "" && !t.withoutRowid && t.name != "projects" && t.name != "settings" {
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
+func (tx *Tx) deleteEmptiedProject(project corpus.ProjectID) error {
+	return errors.Join(tx.exec(`DELETE FROM projects WHERE id = ?`, project),
+		tx.exec(`DELETE FROM users WHERE instr(folded, ?) = 1`, outsiderPrefix(project)))
 }
 
 // Spoken is an item or an example, with where it was said and everything that it has read.
@@ -83,18 +90,23 @@ type Spoken struct {
 	Original, Filed string
 	// Context is true for an example that has no code.
 	Context bool
+	// Promoted is the item whose verdict an example is, or zero.
+	Promoted corpus.ItemID
+	// Dataset is the name of the import that has a synthetic example, and empty for any other.
+	Dataset string
 }
 
 func spokenColumns(s *Spoken) []any {
-	return []any{&s.ID, &s.Speaker, &s.Role, &s.Text, &s.Group, &s.GroupID, &s.Original, &s.Filed, &s.Context}
+	return []any{&s.ID, &s.Speaker, &s.Role, &s.Text, &s.Group, &s.GroupID, &s.Original, &s.Filed, &s.Context, &s.Promoted, &s.Dataset}
 }
 
 // EachSpoken visits a project's items, and then its examples.
 func (q *Queries) EachSpoken(project corpus.ProjectID, fn func(Spoken) error) error {
-	return each(q, spokenColumns, fn, `SELECT i.id, i.speaker, i.role, i.text, g.name, g.id, ifnull(o.text, ''), ifnull(i.file_turn ->> 'text', ''), 0
+	return each(q, spokenColumns, fn, `SELECT i.id, i.speaker, i.role, i.text, g.name, g.id, ifnull(o.text, ''), ifnull(i.file_turn ->> 'text', ''), 0, 0, ''
 		FROM groups g CROSS JOIN items i ON i.group_id = g.id LEFT JOIN originals o ON o.item_id = i.id WHERE g.project_id = ?1
-		UNION ALL SELECT e.id, e.speaker, e.role, e.text, s.name, 0, '', '', e.code = 0
-		FROM example_sets s CROSS JOIN examples e ON e.set_id = s.id WHERE s.project_id = ?1`, project)
+		UNION ALL SELECT e.id, e.speaker, e.role, e.text, s.name, 0, '', '', e.code = 0, ifnull(e.item_id, 0),
+			ifnull((SELECT name FROM imports WHERE id = s.import_id AND s.origin = ?2), '')
+		FROM example_sets s CROSS JOIN examples e ON e.set_id = s.id WHERE s.project_id = ?1`, project, Synthetic)
 }
 
 // Merges maps the items of a project whose text was added to another's to that other.
@@ -155,35 +167,4 @@ func (tx *Tx) EraseQuotingCaches(project corpus.ProjectID, groups []corpus.Group
 func (tx *Tx) EndErasure(project corpus.ProjectID) error {
 	return errors.Join(tx.deleteEmptied(project), tx.DeleteSetting(project, ErasingSetting),
 		tx.exec(`DELETE FROM example_sets WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM examples WHERE set_id = example_sets.id AND code)`, project))
-}
-
-// Scrub rewrites the database, and empties its write-ahead log. Deleting zeroes a row's bytes, but not the copies
-// that SQLite left in the unused part of pages when it moved rows between them. Writes wait meanwhile.
-func (db *DB) Scrub(ctx context.Context) error {
-	// The copy that it makes must not be in memory, where the writer's journal is.
-	_, err := db.writer.ExecContext(ctx, `PRAGMA temp_store = FILE; VACUUM; `+journalInMemory)
-	for err == nil {
-		var busy bool
-		if busy, err = db.emptyLog(ctx); !busy {
-			break
-		}
-		time.Sleep(4 * lockEvery)
-	}
-	if diskFull(err) {
-		return corpus.Errorf(corpus.Unavailable, "the disk is too full to rewrite the database, which takes twice its size; free some space")
-	}
-	return err
-}
-
-// emptyLog reports whether readers kept it from truncating the log. Writers wait while it waits, so it does not wait long.
-func (db *DB) emptyLog(ctx context.Context) (busy bool, err error) {
-	conn, err := sql.Open("sqlite3", db.dsn)
-	if err != nil {
-		return false, err
-	}
-	conn.SetMaxOpenConns(1)
-	if _, err = conn.ExecContext(ctx, `PRAGMA busy_timeout = 100`); err == nil {
-		err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int), new(int))
-	}
-	return busy, errors.Join(err, conn.Close())
 }

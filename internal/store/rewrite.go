@@ -9,7 +9,7 @@ import (
 	"tercet/internal/corpus"
 )
 
-// Rewrite passes a project's values in one of the TextColumns through fn, and stores those that change a chunk at a
+// Rewrite passes a project's values in a column of text, named as TABLE.COLUMN, through fn, and stores those that change a chunk at a
 // time. Fn may be called twice for a value. It is told the group of the item that the row is about, or zero.
 func (db *DB) Rewrite(ctx context.Context, project corpus.ProjectID, name string, fn func(corpus.GroupID, string) (string, error)) error {
 	tables, err := db.Read(ctx).schema()

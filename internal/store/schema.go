@@ -134,16 +134,3 @@ func eachRow(q *Queries, width int, fn func([]any) error, query string, args ...
 	}
 	return each(q, func(*struct{}) []any { return places }, func(struct{}) error { return fn(slices.Clone(row)) }, query, args...)
 }
-
-// TextColumns lists the columns, as TABLE.COLUMN, in which a project may keep text or bytes.
-func (q *Queries) TextColumns() (names []string, err error) {
-	tables, err := q.schema()
-	for _, t := range tables {
-		for _, c := range t.columns {
-			if t.owned != "" && c.kind != "INTEGER" && c.kind != "REAL" {
-				names = append(names, t.name+"."+c.name)
-			}
-		}
-	}
-	return names, err
-}

@@ -36,10 +36,12 @@ type DB struct {
 	dsn             string
 	inUse           *flock.Flock // shared by every process that has the folder open
 	readers, writer *sql.DB
-	writes          chan *write
-	closing         chan struct{}
-	closed          chan struct{}
-	codebooks       sync.Map // codebookKey to *corpus.Codebook; a version never changes
+	// raw is the database's file, once Scrub has opened it. Closing it earlier than the connections would drop their locks.
+	raw       *os.File
+	writes    chan *write
+	closing   chan struct{}
+	closed    chan struct{}
+	codebooks sync.Map // codebookKey to *corpus.Codebook; a version never changes
 }
 
 // Open opens the data folder, making or migrating it as needed.
@@ -62,7 +64,7 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 // source names a database file to the driver. SQLite's own locks are left out, since database/sql never uses a
 // connection from two goroutines at once.
 func source(path string) string {
-	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_busy_timeout=30000&_foreign_keys=on&_stmt_cache_size=128&_mutex=no"
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_busy_timeout=30000&_foreign_keys=on&_secure_delete=on&_stmt_cache_size=128&_mutex=no"
 }
 
 // createPrivate makes an empty file, unless there is one. SQLite would make it readable by everyone, and its journal
@@ -87,7 +89,7 @@ func (db *DB) connect(ctx context.Context) (err error) {
 	if err := db.upgrade(ctx, path); err != nil {
 		return openProblem(path, err)
 	}
-	if db.writer, err = sql.Open("sqlite3", db.dsn+"&_journal_mode=WAL&_txlock=immediate&_cache_size=-32000&_secure_delete=on"); err != nil {
+	if db.writer, err = sql.Open("sqlite3", db.dsn+"&_journal_mode=WAL&_txlock=immediate&_cache_size=-32000"); err != nil {
 		return openProblem(path, err)
 	}
 	db.writer.SetMaxOpenConns(1)
@@ -102,13 +104,18 @@ func (db *DB) connect(ctx context.Context) (err error) {
 }
 
 func openProblem(path string, err error) error {
-	if e, ok := errors.AsType[sqlite3.Error](err); ok && (e.Code == sqlite3.ErrNotADB || e.Code == sqlite3.ErrCorrupt) {
+	if damaged(err) {
 		return corpus.Errorf(corpus.Invalid, "%s is damaged (%w); bring back a backup with tercet restore", path, err)
 	}
 	if diskFull(err) {
 		return corpus.Errorf(corpus.Unavailable, "the disk is full, so %s cannot be opened; free some space and try again", path)
 	}
 	return fmt.Errorf("open %s: %w", path, err)
+}
+
+func damaged(err error) bool {
+	e, ok := errors.AsType[sqlite3.Error](err)
+	return ok && (e.Code == sqlite3.ErrNotADB || e.Code == sqlite3.ErrCorrupt)
 }
 
 func diskFull(err error) bool {
@@ -120,7 +127,11 @@ func diskFull(err error) bool {
 func (db *DB) Close() error {
 	close(db.closing)
 	<-db.closed
-	return errors.Join(db.readers.Close(), db.writer.Close(), db.inUse.Unlock())
+	err := errors.Join(db.readers.Close(), db.writer.Close())
+	if db.raw != nil {
+		err = errors.Join(err, db.raw.Close())
+	}
+	return errors.Join(err, db.inUse.Unlock())
 }
 
 // Read gives queries that each see the latest commit.

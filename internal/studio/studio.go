@@ -64,7 +64,8 @@ func Open(ctx context.Context, dir string) (*Studio, error) {
 	s.Importer = importer.New(db, s.Jobs)
 	s.Export = export.New(db, s.Review, s.Importer)
 	s.Collect = collect.New(db, s.Jobs, s.Importer)
-	s.Backups, s.Eraser = backup.New(db, s.Review, s.Importer), erase.New(db, s.Importer)
+	s.Backups = backup.New(db, s.Review, s.Importer)
+	s.Eraser = erase.New(db, s.Importer, s.Backups)
 	return s, nil
 }
 

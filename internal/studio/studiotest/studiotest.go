@@ -66,6 +66,18 @@ func NewWith(t T, book *corpus.Codebook, coders int) *Study {
 	return s
 }
 
+// Beside adds a project with the IAM codebook to the studio, and gives it a lead of its own.
+func (s *Study) Beside(name string) *Study {
+	s.T.Helper()
+	book, err := kb.Load("iam")
+	s.Must(err)
+	p, err := s.Projects.Create(s.T.Context(), corpus.User{Name: "test"}, name, book)
+	s.Must(err)
+	other := &Study{Studio: s.Studio, T: s.T, Lead: corpus.Operator(p)}
+	other.Lead = other.Join("lead of "+name, corpus.Lead)
+	return other
+}
+
 // Restart closes the data folder and opens it again.
 func (s *Study) Restart() {
 	s.T.Helper()
