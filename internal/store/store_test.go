@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -71,6 +72,30 @@ func TestNoticesFollowCommitsHereAndInOtherProcesses(t *testing.T) {
 	case <-sub.Ready:
 	case <-time.After(30 * time.Second):
 		t.Fatal("another process's write went unnoticed")
+	}
+}
+
+func TestBulkWorkInAnotherProcessLetsSavesInBetweenItsChunks(t *testing.T) {
+	dir := t.TempDir()
+	server, command := open(t, dir), open(t, dir)
+	const saves, chunksForEach = 10, 10
+	var chunks atomic.Int64
+	var saved atomic.Bool
+	var bulk sync.WaitGroup
+	bulk.Go(func() {
+		for !saved.Load() && chunks.Add(1) <= saves*chunksForEach {
+			if err := command.Write(t.Context(), func(*Tx) error { time.Sleep(20 * time.Millisecond); return nil }); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	for i := range saves {
+		time.Sleep(10 * time.Millisecond)
+		must(t, server.Write(t.Context(), func(tx *Tx) error { return tx.PutSetting(0, "saved", i) }))
+	}
+	saved.Store(true)
+	if bulk.Wait(); chunks.Load() > saves*chunksForEach {
+		t.Error("the saves waited for the end of the work")
 	}
 }
 

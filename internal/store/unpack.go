@@ -73,7 +73,8 @@ func (s *Staged) Copy(ctx context.Context, r *Renumbering) error {
 		insert := fmt.Sprintf(`INSERT INTO %s (%s) VALUES (%s)`, t.name, quoted(names), placeholders(len(names)))
 		var rows [][]any
 		flush := func() error {
-			return s.db.Write(ctx, func(tx *Tx) (err error) {
+			defer func() { rows = nil }()
+			return WriteChunks(ctx, s.db, rows, func(tx *Tx, rows [][]any) (err error) {
 				for ; len(rows) > 0 && err == nil; rows = rows[1:] {
 					err = tx.exec(insert, rows[0]...)
 				}

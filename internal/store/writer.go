@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -118,7 +119,11 @@ func (db *DB) dataVersion() (version int64) {
 func (db *DB) commit(first *write) {
 	batch := []*write{first}
 	err := func() error {
-		tx, err := db.writer.BeginTx(context.Background(), nil)
+		var tx *sql.Tx
+		err := db.inTurn(func() (err error) {
+			tx, err = db.writer.BeginTx(context.Background(), nil)
+			return err
+		})
 		if err != nil {
 			return err
 		}
