@@ -79,7 +79,7 @@ func (s *Service) fill(ctx context.Context, run *jobs.Run, r Routing, replan boo
 	err = store.WriteChunks(ctx, s.db, tasks, func(tx *store.Tx, chunk []store.Task) error {
 		done += int64(len(chunk))
 		run.Progress("Filling the coders' queue", done, int64(len(tasks)))
-		return place(tx, project, chunk, auditRound, sel.Cutoff)
+		return place(tx, project, chunk, auditRound)
 	})
 	run.Result("The queue holds %d audit, %d flagged and %d high-entropy items that no coder has started.", len(audit), sel.Flagged, sel.Uncertain)
 	return err
@@ -104,7 +104,7 @@ func (s *Service) matchTwins(ctx context.Context, project corpus.ProjectID, sel 
 }
 
 // place puts tasks in the queue, unless the lead has recalled it meanwhile.
-func place(tx *store.Tx, project corpus.ProjectID, tasks []store.Task, auditRound corpus.RoundID, cutoff route.Cutoff) error {
+func place(tx *store.Tx, project corpus.ProjectID, tasks []store.Task, auditRound corpus.RoundID) error {
 	w, err := begin(tx, project)
 	if err != nil {
 		return err
@@ -139,7 +139,7 @@ func place(tx *store.Tx, project corpus.ProjectID, tasks []store.Task, auditRoun
 			return err
 		}
 	}
-	return w.changeRouting(func(r *Routing) { r.Cutoff = cutoff })
+	return nil
 }
 
 // reselect chooses the review items, and removes the unstarted ones that are no longer among them. If a coder

@@ -29,8 +29,6 @@ type Routing struct {
 	Rules
 	// Sent is true from when the lead sends the queue until they recall it. Only then is it kept up to date.
 	Sent bool `json:"sent"`
-	// Cutoff is the rule by which the review items were last chosen.
-	Cutoff route.Cutoff `json:"cutoff"`
 	// Planned is the number of review items, started or not, when the lead last sent or labelled. Every retraining
 	// flags a few other items, so without this limit the coders' work would keep growing.
 	Planned int `json:"planned"`
@@ -40,7 +38,7 @@ const routingSetting = "routing"
 
 // ReadRouting reads a project's routing.
 func ReadRouting(q *store.Queries, project corpus.ProjectID) (Routing, error) {
-	r := Routing{Shares: route.DefaultShares, Rules: Rules{Protocol: route.AllThree.ID, Double: 0.2}, Cutoff: route.NoCutoff}
+	r := Routing{Shares: route.DefaultShares, Rules: Rules{Protocol: route.AllThree.ID, Double: 0.2}}
 	err := q.Setting(project, routingSetting, &r)
 	return r, err
 }
@@ -86,7 +84,7 @@ func (s *Service) Recall(ctx context.Context, who corpus.Member) (recalled int, 
 		if rounds, err = w.Rounds(w.project.ID); err != nil {
 			return err
 		}
-		return w.changeRouting(func(r *Routing) { r.Sent, r.Cutoff = false, route.NoCutoff })
+		return w.changeRouting(func(r *Routing) { r.Sent = false })
 	})
 	for _, r := range rounds {
 		if err == nil && (r.Kind == corpus.AuditRound || r.Kind == corpus.ReviewRound) {

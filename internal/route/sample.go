@@ -81,25 +81,8 @@ type Spent struct{ Audit, Flagged, Uncertain int }
 type Selection struct {
 	Items              []Candidate
 	Flagged, Uncertain int
-	Cutoff             Cutoff
-}
-
-// Cutoff describes a selection as a rule, which can then be asked about audit items too.
-type Cutoff struct {
-	// Flagged and Uncertain are the lowest entropy sent among flagged and among other items.
-	Flagged   float64 `json:"flagged"`
-	Uncertain float64 `json:"uncertain"`
-}
-
-// NoCutoff sends nothing: a normalised entropy is at most 1.
-var NoCutoff = Cutoff{Flagged: 2, Uncertain: 2}
-
-// Sends reports whether the routing would have sent an item for review.
-func (c Cutoff) Sends(entropy float64, flagged bool) bool {
-	if flagged {
-		return entropy >= c.Flagged
-	}
-	return entropy >= c.Uncertain
+	// allFlagged is true unless the budget left some flagged items out.
+	allFlagged bool
 }
 
 // Select picks review items from the candidates, which it reorders: every flagged one, and the most uncertain
@@ -113,22 +96,17 @@ func (s Shares) Select(candidates []Candidate, items int, spent Spent) Selection
 		}
 	}
 	flaggedRoom, uncertainRoom := s.Room(flagged, len(candidates)-flagged, items, spent)
-	sel := Selection{Cutoff: NoCutoff}
+	sel := Selection{allFlagged: flaggedRoom == flagged}
 	for _, c := range candidates {
 		switch {
 		case c.Flagged && sel.Flagged < flaggedRoom:
 			sel.Flagged++
-			sel.Cutoff.Flagged = c.Entropy
 		case !c.Flagged && sel.Uncertain < uncertainRoom:
 			sel.Uncertain++
-			sel.Cutoff.Uncertain = c.Entropy
 		default:
 			continue
 		}
 		sel.Items = append(sel.Items, c)
-	}
-	if flaggedRoom == flagged {
-		sel.Cutoff.Flagged = 0
 	}
 	return sel
 }

@@ -43,9 +43,10 @@ func TestSelect(t *testing.T) {
 			if sel.Flagged != c.flagged || sel.Uncertain != c.uncertain {
 				t.Errorf("%d flagged and %d uncertain", sel.Flagged, sel.Uncertain)
 			}
-			for _, candidate := range candidates {
-				if sel.Cutoff.Sends(candidate.Entropy, candidate.Flagged) != slices.Contains(sel.Items, candidate) {
-					t.Errorf("the cutoff %+v is wrong about %+v", sel.Cutoff, candidate)
+			for _, left := range candidates {
+				easier := func(sent Candidate) bool { return sent.Flagged == left.Flagged && sent.Entropy < left.Entropy }
+				if !slices.Contains(sel.Items, left) && slices.ContainsFunc(sel.Items, easier) {
+					t.Errorf("%+v was passed over for an easier item", left)
 				}
 			}
 		})

@@ -9,7 +9,7 @@ import (
 // Twins finds the audit items that the selection would have taken had they been candidates, and gives for each the
 // selected item next to which it would have stood.
 //
-// Estimates need the audit items that routing would have left to the machine. The cutoff alone cannot tell which
+// Estimates need the audit items that routing would have left to the machine. A cutoff in entropy cannot tell which
 // those are once the machine has been retrained: an item that was reviewed under its old entropy has left the
 // machine's share for good, whatever its entropy is now.
 func (s Selection) Twins(audit []Candidate) map[corpus.ItemID]corpus.ItemID {
@@ -24,7 +24,7 @@ func (s Selection) Twins(audit []Candidate) map[corpus.ItemID]corpus.ItemID {
 	for _, c := range audit {
 		end, some := last[c.Flagged]
 		// Equal entropies are common, so the end of the selection decides, and not its entropy.
-		if (some && hardestFirst(c, end) < 0) || (c.Flagged && s.Cutoff.Flagged == 0) {
+		if (some && hardestFirst(c, end) < 0) || (c.Flagged && s.allFlagged) {
 			place, _ := slices.BinarySearchFunc(s.Items, c, hardestFirst)
 			twins[c.Item] = s.Items[min(place, len(s.Items)-1)].Item
 		}
