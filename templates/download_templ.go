@@ -47,7 +47,7 @@ func Download(p Page, s export.Summary, check string) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section class=\"card stack\"><h2>The agreed corpus is ")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section id=\"summary\" class=\"card stack\" data-live=\"figures\"><h2>The agreed corpus is ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

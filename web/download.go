@@ -12,7 +12,6 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 
 	"tercet/internal/export"
-	"tercet/internal/report"
 	"tercet/templates"
 )
 
@@ -27,12 +26,14 @@ func (s *Server) showDownloads(c *call) error {
 	if err != nil {
 		return err
 	}
-	check, asOf, err := s.Reports.Check(c.ctx, c.who.Project, report.Live)
-	if err != nil {
+	check, age, err := s.Reports.Check(c.ctx, c.who.Project)
+	switch {
+	case err != nil:
 		return err
-	}
-	if !asOf.IsZero() {
-		check += asOf.Format(", as of 2 Jan 15:04")
+	case age.Computing:
+		check = "their accuracy is being computed"
+	case !age.AsOf.IsZero():
+		check += age.AsOf.Format(", as of 2 Jan 15:04")
 	}
 	return c.render(templates.Download(c.page(), summary, check))
 }

@@ -25,11 +25,11 @@ func (s *Server) showCoders(c *call) error {
 	if err != nil {
 		return err
 	}
-	panels, err := s.Reports.Coders(c.ctx, c.who.Project, c.patience())
+	panels, age, err := s.Reports.Coders(c.ctx, c.who.Project, c.patience())
 	if err != nil {
 		return err
 	}
-	return c.figures(templates.Coders(c.page(), progress, panels), panels, "")
+	return c.figures(templates.Coders(c.page(), progress, panels, age), panels, "")
 }
 
 func (s *Server) showMachine(c *call) error {

@@ -35,15 +35,14 @@ func (s *Service) Board(ctx context.Context, who corpus.Member, c Choice, patien
 	}
 	h := b.Headline
 	name := fmt.Sprint(h.Round.ID, "/", h.Question.ID)
-	a, asOf, err := unlessSlow(ctx, s, p, "agreement/"+name, patience,
-		func(q *store.Queries) (Agreement, error) { return roundAgreement(q, p, h.Round, h.Question, resamples) })
-	if b.Behind = !asOf.IsZero(); b.Behind {
-		a, err = roundAgreement(q, p, h.Round, h.Question, 0)
+	a, age, err := cached(ctx, s, p, "agreement/"+name, patience, func(r *reader) (Agreement, error) { return r.agreement(h.Round, h.Question) })
+	if b.Behind = age != (Age{}); b.Behind {
+		a, err = bareAgreement(q, p, h.Round, h.Question)
 	}
 	if err != nil {
 		return b, err
 	}
-	breakdowns, asOf, err := unlessSlow(ctx, s, p, "breakdowns/"+name, patience, func(q *store.Queries) ([]Panel, error) { return readBreakdowns(q, p, h) })
+	breakdowns, age, err := cached(ctx, s, p, "breakdowns/"+name, patience, func(r *reader) ([]Panel, error) { return r.breakdowns(h) })
 	if err != nil {
 		return b, err
 	}
@@ -51,7 +50,7 @@ func (s *Service) Board(ctx context.Context, who corpus.Member, c Choice, patien
 		return b, err
 	}
 	a.withheld = b.Withheld
-	b.Agreement, b.Main, b.Breakdowns = a, a.Panels(), dated(breakdowns, asOf)
+	b.Agreement, b.Main, b.Breakdowns = a, a.Panels(), dated(breakdowns, age)
 	for i, panel := range b.Main {
 		if panel.Chart == Grid {
 			b.Main[i] = b.confusionPanel(c.CoderA, c.CoderB)
@@ -60,17 +59,21 @@ func (s *Service) Board(ctx context.Context, who corpus.Member, c Choice, patien
 	return b, nil
 }
 
-func readBreakdowns(q *store.Queries, p corpus.Project, h Headline) ([]Panel, error) {
-	a, err := readAnswers(q, p, h.Round, h.Question)
+func (r *reader) breakdowns(h Headline) ([]Panel, error) {
+	a, err := r.answers(h.Round, h.Question)
 	if err != nil {
 		return nil, err
 	}
-	items, err := q.CodedItems(h.Round.ID, h.Question.ID)
+	whole, err := r.agreement(h.Round, h.Question)
 	if err != nil {
 		return nil, err
 	}
-	b := breakdown{a, a.agree(a.rows, resamples), slices.DeleteFunc(items, func(c store.CodedItem) bool { return len(c.Answers) < 2 })}
-	panels, err := comparisons(q, p, h, b.whole)
+	items, err := r.codedItems(h.Round, h.Question)
+	if err != nil {
+		return nil, err
+	}
+	b := breakdown{a, whole, slices.DeleteFunc(slices.Clone(items), func(c store.CodedItem) bool { return len(c.Answers) < 2 })}
+	panels, err := r.comparisons(h, whole)
 	for _, panel := range []Panel{b.overTime(h), b.byRole(), b.byDraw(), b.overGroups()} {
 		if len(panel.Rows) > 1 {
 			panels = append(panels, panel)
@@ -80,13 +83,10 @@ func readBreakdowns(q *store.Queries, p corpus.Project, h Headline) ([]Panel, er
 }
 
 // comparisons sets the chosen figure among those of the other questions, and of the other rounds.
-func comparisons(q *store.Queries, p corpus.Project, h Headline, chosen Agreement) ([]Panel, error) {
+func (r *reader) comparisons(h Headline, chosen Agreement) ([]Panel, error) {
 	measure := chosen.Headline().Label
-	add := func(panel *Panel, label string, round corpus.Round, question corpus.Question) (err error) {
-		a := chosen
-		if round.ID != h.Round.ID || question.ID != h.Question.ID {
-			a, err = roundAgreement(q, p, round, question, resamples)
-		}
+	add := func(panel *Panel, label string, round corpus.Round, question corpus.Question) error {
+		a, err := r.agreement(round, question)
 		if a.Items > 0 {
 			panel.Rows = append(panel.Rows, Row{Label: label, Figure: chosen.headlineOf(a).Figure})
 		}
@@ -94,7 +94,7 @@ func comparisons(q *store.Queries, p corpus.Project, h Headline, chosen Agreemen
 	}
 	byQuestion := Panel{ID: "questions", Title: "Each dimension", Chart: Dots, Scale: Coefficient, Measure: measure, Target: h.Target,
 		Note: "Where coders tick all that apply, each code is a question of its own."}
-	for _, question := range p.Codebook.Questions() {
+	for _, question := range r.p.Codebook.Questions() {
 		label := question.Dimension.Name
 		if question.Tick != nil {
 			label = question.Tick.Name
@@ -103,7 +103,7 @@ func comparisons(q *store.Queries, p corpus.Project, h Headline, chosen Agreemen
 			return nil, err
 		}
 	}
-	rounds, err := q.Rounds(p.ID)
+	rounds, err := r.q.Rounds(r.p.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func comparisons(q *store.Queries, p corpus.Project, h Headline, chosen Agreemen
 		panels = append(panels, byQuestion.ranging())
 	}
 	if len(byRound.Rows) > 0 {
-		met := slices.DeleteFunc(slices.Clone(byRound.Rows), func(r Row) bool { return !r.Defined() || r.Value < h.Target })
+		met := slices.DeleteFunc(slices.Clone(byRound.Rows), func(row Row) bool { return !row.Defined() || row.Value < h.Target })
 		byRound.Sentence = corpus.Sprintf("The target of %.2f is met in %d of %s.", h.Target, len(met), count(len(byRound.Rows), "round"))
 		panels = append(panels, byRound)
 	}

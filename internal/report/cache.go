@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,41 +100,44 @@ func (c *cache) lastChange(project corpus.ProjectID) int64 {
 	return w.changed
 }
 
-// cached computes a value on one snapshot. If patience runs out it returns the last one, with the time of its data;
-// that time is zero for a current value. Readers share the value, and must not change it.
+// Age says how current some figures are. The zero Age is that of current ones.
+type Age struct {
+	// AsOf is the time of their data, where newer data is still being worked through.
+	AsOf time.Time
+	// Computing is true where there are none yet. The page hears when there are.
+	Computing bool
+}
+
+// cached computes a value on one snapshot. If patience runs out it returns the last one, and in a large project it
+// hardly waits, even if there is none. Readers share the value, and must not change it.
 func cached[T any](ctx context.Context, s *Service, p corpus.Project, name string, patience Patience,
-	compute func(*store.Queries) (T, error)) (value T, asOf time.Time, err error) {
+	compute func(*reader) (T, error)) (value T, age Age, err error) {
 	run := func(ctx context.Context) (value T, err error) {
-		err = s.db.View(ctx, func(q *store.Queries) error { value, err = compute(q); return err })
+		err = s.db.View(ctx, func(q *store.Queries) error { value, err = compute(newReader(q, p)); return err })
 		return value, err
 	}
 	if patience == Exact {
 		value, err = run(ctx)
-		return value, asOf, err
+		return value, age, err
 	}
-	key := entryKey{p.ID, fmt.Sprint(name, "/", p.Codebook.Version)}
-	result, asOf, err := s.cache.get(ctx, key, time.Duration(patience), func(ctx context.Context) (any, error) { return run(ctx) })
-	value, _ = result.(T)
-	return value, asOf, err
-}
-
-// unlessSlow is cached for figures that a page can do without. In a large project it does not wait for the first ones
-// either: it returns none, dated now, and the page hears when they are ready.
-func unlessSlow[T any](ctx context.Context, s *Service, p corpus.Project, name string, patience Patience,
-	compute func(*store.Queries) (T, error)) (value T, asOf time.Time, err error) {
 	items, err := s.db.Read(ctx).CountItems(p.ID)
 	if err != nil {
-		return value, asOf, err
+		return value, age, err
 	}
-	if items <= large || patience == Exact {
-		return cached(ctx, s, p, name, patience, compute)
+	waiting := ctx
+	if items > large {
+		var cancel context.CancelFunc
+		waiting, cancel = context.WithTimeout(ctx, time.Duration(Live))
+		defer cancel()
+		patience = Live / 2
 	}
-	brief, cancel := context.WithTimeout(ctx, time.Duration(Live))
-	defer cancel()
-	if value, asOf, err = cached(brief, s, p, name, Live/2, compute); errors.Is(err, context.DeadlineExceeded) {
-		return value, time.Now(), ctx.Err()
+	key := entryKey{p.ID, fmt.Sprint(name, "/", p.Codebook.Version)}
+	result, asOf, err := s.cache.get(waiting, key, time.Duration(patience), func(ctx context.Context) (any, error) { return run(ctx) })
+	if errors.Is(err, context.DeadlineExceeded) {
+		return value, Age{Computing: true}, ctx.Err()
 	}
-	return value, asOf, err
+	value, _ = result.(T)
+	return value, Age{AsOf: asOf}, err
 }
 
 func (c *cache) get(ctx context.Context, key entryKey, patience time.Duration, compute func(context.Context) (any, error)) (any, time.Time, error) {
@@ -172,7 +176,7 @@ func (c *cache) get(ctx context.Context, key entryKey, patience time.Duration, c
 		c.mu.Lock()
 		if err := ctx.Err(); err != nil && e.started < want {
 			e.awaited = true
-			return nil, time.Time{}, err
+			return nil, time.Time{}, cmp.Or(e.err, err) // figures that keep failing are not just slow
 		}
 	}
 	return e.value, time.Time{}, e.err

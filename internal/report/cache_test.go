@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -44,4 +45,33 @@ func TestSlowFiguresAreDatedUntilTheyCatchUp(t *testing.T) {
 			get(i+2, true)
 		}
 	})
+}
+
+func TestAReaderWhoLeavesHearsOfTheFirstFiguresOrOfTheirFailure(t *testing.T) {
+	for _, failure := range []error{nil, errors.New("broken")} {
+		synctest.Test(t, func(t *testing.T) {
+			db := &store.DB{}
+			c, page := newCache(db), db.Events.Subscribe(1)
+			defer c.close()
+			glance := func() error {
+				ctx, cancel := context.WithTimeout(t.Context(), time.Duration(Live))
+				defer cancel()
+				_, _, err := c.get(ctx, entryKey{1, "slow"}, 0, func(context.Context) (any, error) {
+					time.Sleep(time.Second)
+					return 1, failure
+				})
+				return err
+			}
+			if err := glance(); !errors.Is(err, context.DeadlineExceeded) {
+				t.Fatalf("the first glance gave %v", err)
+			}
+			time.Sleep(time.Minute)
+			if !slices.Contains(page.Take(), events.Figures) {
+				t.Fatal("the page was not told")
+			}
+			if err := glance(); !errors.Is(err, failure) {
+				t.Fatalf("the second glance gave %v, want %v", err, failure)
+			}
+		})
+	}
 }

@@ -11,21 +11,22 @@ import (
 )
 
 // Coders gives each coder's pace, their agreement with the others, its drift, and how far they follow the machine.
-func (s *Service) Coders(ctx context.Context, p corpus.Project, patience Patience) ([]Panel, error) {
-	panels, asOf, err := cached(ctx, s, p, "coders", patience, func(q *store.Queries) ([]Panel, error) { return readCoders(q, p) })
-	return dated(panels, asOf), err
+func (s *Service) Coders(ctx context.Context, p corpus.Project, patience Patience) ([]Panel, Age, error) {
+	panels, age, err := cached(ctx, s, p, "coders", patience, (*reader).coders)
+	return dated(panels, age), age, err
 }
 
-func readCoders(q *store.Queries, p corpus.Project) ([]Panel, error) {
+func (r *reader) coders() ([]Panel, error) {
+	q, p := r.q, r.p
 	h, rounds, err := choose(q, p, Choice{})
 	if err != nil {
 		return nil, err
 	}
-	a, err := readAnswers(q, p, h.Round, h.Question)
+	a, err := r.answers(h.Round, h.Question)
 	if err != nil {
 		return nil, err
 	}
-	items, err := q.CodedItems(h.Round.ID, h.Question.ID)
+	items, err := r.codedItems(h.Round, h.Question)
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,7 @@ func machineLabels(book *corpus.Codebook, d *corpus.Dimension) bool {
 
 // Findings are the shares of a dimension's codes.
 type Findings struct {
+	Age
 	Dimension *corpus.Dimension
 	// Basis says what they rest on.
 	Basis  string
@@ -74,22 +75,22 @@ func (s *Service) Findings(ctx context.Context, who corpus.Member, ask Inquiry, 
 		return f, corpus.Errorf(corpus.Invalid, "shares are found by role, group or column, not by %q", ask.By.Kind)
 	}
 	d := dimensionOf(p.Codebook, ask.Dimension)
-	all, asOf, err := cached(ctx, s, p, fmt.Sprint("findings/", d.ID, "/", ask.By), patience,
-		func(q *store.Queries) (shares, error) { return readShares(q, p, d, ask.By) })
+	all, age, err := cached(ctx, s, p, fmt.Sprint("findings/", d.ID, "/", ask.By), patience,
+		func(r *reader) (shares, error) { return r.shares(d, ask.By) })
 	from := min(ask.Page*partsAPage, len(all.parts))
 	to := min(from+partsAPage, len(all.parts))
-	return Findings{Dimension: d, Basis: all.basis, Panels: dated(all.panels(d, ask.By, from, to), asOf), More: to < len(all.parts)}, err
+	return Findings{Age: age, Dimension: d, Basis: all.basis, Panels: dated(all.panels(d, ask.By, from, to), age), More: to < len(all.parts)}, err
 }
 
-func readShares(q *store.Queries, p corpus.Project, d *corpus.Dimension, by store.Split) (s shares, err error) {
-	if machineLabels(p.Codebook, d) {
-		l, err := readLedger(q, p, by)
+func (r *reader) shares(d *corpus.Dimension, by store.Split) (s shares, err error) {
+	if machineLabels(r.p.Codebook, d) {
+		l, err := r.ledger(by)
 		if err != nil {
 			return s, err
 		}
 		s = l.shares()
 	} else {
-		tallies, err := q.Tallies(p.ID, by)
+		tallies, err := r.q.Tallies(r.p.ID, by)
 		if err != nil {
 			return s, err
 		}

@@ -90,7 +90,11 @@ func (s *Service) Counts(ctx context.Context, who corpus.Member, by store.SplitK
 	if err := s.review.LookAtAll(ctx, who, review.Everything); err != nil {
 		return nil, err
 	}
-	tallies, err := s.db.Read(ctx).Tallies(who.Project.ID, store.Split{Kind: by})
+	var tallies []store.Tally
+	err := s.db.View(ctx, func(q *store.Queries) (err error) {
+		tallies, err = q.Tallies(who.Project.ID, store.Split{Kind: by})
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -46,10 +46,11 @@ func (s *Service) Methods(ctx context.Context, who corpus.Member) (m Methods, er
 			return err
 		}
 		m = Methods{Project: who.Project.Name, At: q.Now().Truncate(time.Second)}
-		for _, write := range []func(*store.Queries, corpus.Project) ([]Section, error){
+		r := newReader(q, who.Project)
+		for _, write := range []func(*reader) ([]Section, error){
 			describeCorpus, describeLabelling, describeSampling, describeCoding, describeAgreement, describeResults,
 		} {
-			sections, err := write(q, who.Project)
+			sections, err := write(r)
 			if err != nil {
 				return err
 			}
@@ -61,20 +62,21 @@ func (s *Service) Methods(ctx context.Context, who corpus.Member) (m Methods, er
 	return m, err
 }
 
-func describeCorpus(q *store.Queries, p corpus.Project) ([]Section, error) {
+func describeCorpus(r *reader) ([]Section, error) {
+	q, p := r.q, r.p
 	groups, err := q.Groups(p.ID)
 	if err != nil {
 		return nil, err
 	}
-	tallies, err := q.Tallies(p.ID, store.Split{Kind: store.ByRole})
+	l, err := r.ledger(store.Split{Kind: store.ByRole})
 	if err != nil {
 		return nil, err
 	}
 	items, byRole := 0, map[corpus.Role]int{}
-	for _, t := range tallies {
-		items += t.N
-		byRole[corpus.Role(t.Part)] += t.N
-	}
+	l.each(func(label store.Label, n int) {
+		items += n
+		byRole[corpus.Role(label.Part)] += n
+	})
 	s := Section{ID: "corpus", Title: "Corpus and codebook", Table: [][]string{{"Dimension", "Code", "Definition"}}}
 	s.add("The corpus holds %s (utterances or comments) in %s (lessons, videos or threads): %d by teachers, %d by students and %d by speakers of unknown role.",
 		count(items, "item"), count(len(groups), "group"), byRole[corpus.RoleTeacher], byRole[corpus.RoleStudent], byRole[corpus.RoleUnknown])
@@ -91,7 +93,8 @@ func describeCorpus(q *store.Queries, p corpus.Project) ([]Section, error) {
 	return []Section{s}, nil
 }
 
-func describeLabelling(q *store.Queries, p corpus.Project) ([]Section, error) {
+func describeLabelling(r *reader) ([]Section, error) {
+	q, p := r.q, r.p
 	runs, err := suggest.Runs(q, p.ID)
 	s := Section{ID: "labelling", Title: "Machine labelling"}
 	if len(runs) == 0 {
@@ -134,7 +137,8 @@ func describeLabelling(q *store.Queries, p corpus.Project) ([]Section, error) {
 	return append([]Section{s}, prompts...), err
 }
 
-func describeSampling(q *store.Queries, p corpus.Project) ([]Section, error) {
+func describeSampling(r *reader) ([]Section, error) {
+	q, p := r.q, r.p
 	strata, err := q.Strata(p.ID)
 	if err != nil || len(strata) == 0 {
 		return nil, err
@@ -161,7 +165,8 @@ func describeSampling(q *store.Queries, p corpus.Project) ([]Section, error) {
 	return []Section{s}, err
 }
 
-func describeCoding(q *store.Queries, p corpus.Project) ([]Section, error) {
+func describeCoding(r *reader) ([]Section, error) {
+	q, p := r.q, r.p
 	rounds, err := q.Rounds(p.ID)
 	if err != nil || len(rounds) == 0 {
 		return nil, err
@@ -215,13 +220,14 @@ func describeCoding(q *store.Queries, p corpus.Project) ([]Section, error) {
 }
 
 // describeAgreement gives the leading round in full, the review round beside it, and the rest in one chart.
-func describeAgreement(q *store.Queries, p corpus.Project) (sections []Section, err error) {
+func describeAgreement(r *reader) (sections []Section, err error) {
+	q, p := r.q, r.p
 	for i, question := range p.Codebook.Questions() {
 		h, rounds, err := choose(q, p, Choice{Question: question.ID})
 		if err != nil {
 			return nil, err
 		}
-		a, err := roundAgreement(q, p, h.Round, question, resamples)
+		a, err := r.agreement(h.Round, question)
 		if err != nil {
 			return nil, err
 		}
@@ -231,14 +237,14 @@ func describeAgreement(q *store.Queries, p corpus.Project) (sections []Section, 
 		s := Section{ID: corpus.Sprintf("agreement-%d", i+1), Title: "Agreement: " + MeasuredOn(p.Codebook, h), Figures: a.Panels()}
 		s.add("%s %s %s", a.Sentence(), h.Basis(), a.Interval)
 		if len(sections) == 0 {
-			breakdowns, err := readBreakdowns(q, p, h)
+			breakdowns, err := r.breakdowns(h)
 			if err != nil {
 				return nil, err
 			}
 			s.Figures = append(s.Figures, breakdowns...)
 		}
 		if assisted := roundOfKind(rounds, corpus.ReviewRound); assisted.ID != h.Round.ID {
-			a, err := roundAgreement(q, p, assisted, question, resamples)
+			a, err := r.agreement(assisted, question)
 			if err != nil {
 				return nil, err
 			}
@@ -248,15 +254,15 @@ func describeAgreement(q *store.Queries, p corpus.Project) (sections []Section, 
 		}
 		sections = append(sections, s)
 	}
-	coders, err := readCoders(q, p)
+	coders, err := r.coders()
 	if len(coders) > 0 {
 		sections = append(sections, Section{ID: "coders", Title: "The coders", Figures: coders})
 	}
 	return sections, err
 }
 
-func describeResults(q *store.Queries, p corpus.Project) (sections []Section, err error) {
-	m, err := readMachine(q, p, Scoring{})
+func describeResults(r *reader) (sections []Section, err error) {
+	m, err := r.machine(Scoring{})
 	if err != nil {
 		return nil, err
 	}
@@ -264,11 +270,11 @@ func describeResults(q *store.Queries, p corpus.Project) (sections []Section, er
 		figures := slices.Concat(m.Plan.Panels[:min(len(m.Plan.Panels), 1)], m.Scores)
 		sections = append(sections, Section{ID: "machine", Title: "The machine", Paragraphs: []string{m.Basis}, Figures: figures})
 	}
-	for i := range p.Codebook.Dimensions {
-		d := &p.Codebook.Dimensions[i]
+	for i := range r.p.Codebook.Dimensions {
+		d := &r.p.Codebook.Dimensions[i]
 		s := Section{ID: corpus.Sprintf("findings-%d", i+1), Title: "Findings: " + d.Name}
 		for _, by := range []store.Split{{}, {Kind: store.ByRole}} {
-			found, err := readShares(q, p, d, by)
+			found, err := r.shares(d, by)
 			if err != nil {
 				return nil, err
 			}

@@ -208,11 +208,11 @@ func (p Panel) ranging() Panel {
 	return p
 }
 
-// dated marks panels as computed on the data of some time, unless that is zero.
-func dated(panels []Panel, asOf time.Time) []Panel {
+// dated marks panels with the time of their data.
+func dated(panels []Panel, age Age) []Panel {
 	panels = slices.Clone(panels)
 	for i := range panels {
-		panels[i].AsOf = asOf
+		panels[i].AsOf = age.AsOf
 	}
 	return panels
 }

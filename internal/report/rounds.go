@@ -93,13 +93,13 @@ func (a answers) ratings(p store.Pattern) []stats.Rating {
 	return ratings
 }
 
-// roundAgreement is the agreement on a question in a round. Its intervals resample items.
-func roundAgreement(q *store.Queries, p corpus.Project, round corpus.Round, question corpus.Question, resamples int) (Agreement, error) {
+// bareAgreement is the agreement on a question in a round, without intervals.
+func bareAgreement(q *store.Queries, p corpus.Project, round corpus.Round, question corpus.Question) (Agreement, error) {
 	a, err := readAnswers(q, p, round, question)
 	if err != nil {
 		return Agreement{}, err
 	}
-	return a.agree(a.rows, resamples).overItems(), nil
+	return a.agree(a.rows, 0), nil
 }
 
 // overItems drops the advice on resampling groups, where items were resampled by choice.
@@ -178,7 +178,7 @@ func (s *Service) Summary(ctx context.Context, who corpus.Member) (sum Summary, 
 		sum = Summary{Blind: none, Assisted: none, Rounds: []RoundAgreement{}}
 		for _, round := range rounds {
 			for i, question := range p.Codebook.Questions() {
-				a, err := roundAgreement(q, p, round, question, resamples)
+				a, err := newReader(q, p).agreement(round, question)
 				if err != nil {
 					return err
 				}
@@ -267,7 +267,7 @@ func choose(q *store.Queries, p corpus.Project, c Choice) (h Headline, rounds []
 func (s *Service) Headline(ctx context.Context, p corpus.Project) (h Headline, err error) {
 	err = s.db.View(ctx, func(q *store.Queries) error {
 		if h, _, err = choose(q, p, Choice{}); err == nil {
-			h.Agreement, err = roundAgreement(q, p, h.Round, h.Question, 0)
+			h.Agreement, err = bareAgreement(q, p, h.Round, h.Question)
 		}
 		return err
 	})

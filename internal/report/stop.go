@@ -153,7 +153,7 @@ func (s *Service) ReachTarget(ctx context.Context, who corpus.Member) (added int
 	p := who.Project
 	var routing review.Routing
 	err = s.db.View(ctx, func(q *store.Queries) error {
-		l, err := readLedger(q, p, store.Split{})
+		l, err := newReader(q, p).ledger(store.Split{})
 		if err != nil {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"tercet/internal/corpus"
 	"tercet/internal/route"
@@ -17,6 +16,8 @@ type ledger struct {
 	book   *corpus.Codebook
 	counts []store.LabelCount
 	audit  []store.AuditItem
+	// undivided takes all the parts as one.
+	undivided bool
 }
 
 func readLedger(q *store.Queries, p corpus.Project, by store.Split) (l ledger, err error) {
@@ -86,6 +87,9 @@ type part struct {
 func (l ledger) parts() map[string]*part {
 	codes, parts := len(l.book.First().Codes), map[string]*part{}
 	find := func(label store.Label) (*part, *stats.Stratum) {
+		if l.undivided {
+			label.Part = ""
+		}
 		p := parts[label.Part]
 		if p == nil {
 			p = &part{Study: stats.Study{Verdicts: make([]int, codes)}, strata: map[store.StratumID]*stats.Stratum{}}
@@ -127,7 +131,7 @@ func (l ledger) parts() map[string]*part {
 	return parts
 }
 
-// whole is the study of a ledger that is not split.
+// whole is the study of an undivided ledger.
 func (l ledger) whole() *part {
 	if p := l.parts()[""]; p != nil {
 		return p
@@ -181,12 +185,14 @@ const NotChecked = "not yet checked"
 
 // MachineCheck says what the audit has shown of the labels that no person has settled: NotChecked, or their
 // estimated accuracy with its interval.
-func MachineCheck(q *store.Queries, p corpus.Project) (string, error) {
-	audit, err := q.AuditItems(p.ID, store.Split{})
+func MachineCheck(q *store.Queries, p corpus.Project) (string, error) { return newReader(q, p).check() }
+
+func (r *reader) check() (string, error) {
+	audit, err := r.q.AuditItems(r.p.ID, store.Split{})
 	if checked, _, _ := (ledger{audit: audit}).prefix(); err != nil || len(checked) == 0 {
 		return NotChecked, err
 	}
-	l, err := readLedger(q, p, store.Split{})
+	l, err := r.ledger(store.Split{})
 	if err != nil {
 		return "", err
 	}
@@ -197,13 +203,13 @@ func MachineCheck(q *store.Queries, p corpus.Project) (string, error) {
 	return corpus.Sprintf("an estimated %s are right (95%% interval %s, from %s)", Share.Value(f), Share.Interval(f), count(f.N, "blind audit item")), nil
 }
 
-// Check is MachineCheck as lately computed, with the time of its data unless it is current.
-func (s *Service) Check(ctx context.Context, p corpus.Project, patience Patience) (string, time.Time, error) {
-	return cached(ctx, s, p, "checked", patience, func(q *store.Queries) (string, error) { return MachineCheck(q, p) })
+// Check is MachineCheck as lately computed.
+func (s *Service) Check(ctx context.Context, p corpus.Project) (string, Age, error) {
+	return cached(ctx, s, p, "checked", Live, (*reader).check)
 }
 
-// Checked reports whether the audit has measured the machine's labels, as lately computed.
+// Checked reports whether the audit is known to have measured the machine's labels.
 func (s *Service) Checked(ctx context.Context, p corpus.Project) (bool, error) {
-	text, _, err := s.Check(ctx, p, Live)
-	return text != NotChecked, err
+	text, age, err := s.Check(ctx, p)
+	return !age.Computing && text != NotChecked, err
 }

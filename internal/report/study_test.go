@@ -183,7 +183,7 @@ func TestFollowingComparesLikeItems(t *testing.T) {
 		}
 		s.Answer(coder, card.Item, code)
 	}
-	panels, err := s.Reports.Coders(t.Context(), s.Lead.Project, report.Exact)
+	panels, _, err := s.Reports.Coders(t.Context(), s.Lead.Project, report.Exact)
 	s.Must(err)
 	if gain := find(t, panels, "following-gain"); gain.Rows[0].Value != 1 || !strings.Contains(gain.Sentence, "sways coder1") {
 		t.Errorf("got %+v", gain)
