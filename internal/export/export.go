@@ -86,7 +86,7 @@ func (s *Service) prepare(ctx context.Context, q *store.Queries, who corpus.Memb
 	if err != nil {
 		return nil, err
 	}
-	if err := s.admit(ctx, who, r); err != nil {
+	if err := s.admit(ctx, q, who, r); err != nil {
 		return nil, err
 	}
 	t, err := study.table()
@@ -107,7 +107,7 @@ func (s *Service) prepare(ctx context.Context, q *store.Queries, who corpus.Memb
 }
 
 // admit keeps coders independent: nobody downloads labels of items that they may still have to code.
-func (s *Service) admit(ctx context.Context, who corpus.Member, r Request) error {
+func (s *Service) admit(ctx context.Context, q *store.Queries, who corpus.Member, r Request) error {
 	if who.Access == corpus.Coder {
 		return corpus.Errorf(corpus.Forbidden, "downloads are only for the project's leads and viewers")
 	}
@@ -121,7 +121,7 @@ func (s *Service) admit(ctx context.Context, who corpus.Member, r Request) error
 	if err := s.review.LookAtAll(ctx, who, shown); err != nil || !r.Scope.labelled() {
 		return err
 	}
-	return s.review.LookAtVerdicts(ctx, who)
+	return s.review.LookAtVerdicts(ctx, q, who)
 }
 
 func fileName(project string, r Request) string {

@@ -86,7 +86,7 @@ func (s *study) completer() func(*itemRow) error {
 		clear(others)
 		clear(codes)
 		r.others, r.label = others, label{codes: codes}
-		settled := r.Coding != nil && r.Coding.Verdict.Source != ""
+		settled := r.Coding != nil && r.Coding.Source != ""
 		if settled {
 			s.describeVerdict(r)
 		}
@@ -104,17 +104,17 @@ func (s *study) completer() func(*itemRow) error {
 }
 
 func (s *study) describeVerdict(r *itemRow) {
-	v, round := r.Coding.Verdict, s.rounds[r.Coding.Round]
+	v, round := r.Coding, s.rounds[r.Coding.Round]
 	for d := range s.book.Dimensions {
 		r.label.codes[d] = s.book.Spell(v.Answer, &s.book.Dimensions[d])
 	}
 	var by []string
 	var seen corpus.Seen
 	simulated := false
-	for _, a := range r.Coding.Answers {
-		by = append(by, s.members[a.Coder].Name)
-		seen |= seenWhenCounted(round, a.Sight)
-		simulated = simulated || s.members[a.Coder].Simulated
+	for coder, sight := range r.Answers.All {
+		by = append(by, s.members[coder].Name)
+		seen |= seenWhenCounted(round, sight)
+		simulated = simulated || s.members[coder].Simulated
 	}
 	if v.Source == corpus.Adjudicated {
 		by, seen, simulated = []string{s.members[v.By].Name}, v.Seen, s.members[v.By].Simulated
@@ -201,19 +201,18 @@ func (s *study) addCoders(l *layout[itemRow]) error {
 			case q.Dimension != s.book.First():
 				header = q.Dimension.Name + "_" + name
 			}
-			l.add(header, k, func(r *itemRow) string { return s.answerOf(r.Coding, coder, q) })
+			l.add(header, k, func(r *itemRow) string { return s.answerOf(r, coder, q) })
 		}
 	}
 	return nil
 }
 
-func (s *study) answerOf(coding *store.Coding, coder corpus.UserID, q corpus.Question) string {
-	if coding == nil {
-		return ""
-	}
-	for _, a := range coding.Answers {
-		switch code, answered := a.Answer[q.ID]; {
-		case a.Coder != coder || !answered:
+func (s *study) answerOf(r *itemRow, coder corpus.UserID, q corpus.Question) string {
+	i := -1
+	for who := range r.Answers.All {
+		i++
+		switch code, answered := (*r.Counted)[i][q.ID]; {
+		case who != coder || !answered:
 		case q.Tick == nil:
 			return s.book.CodeName(code)
 		case code != 0:

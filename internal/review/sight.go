@@ -120,12 +120,16 @@ func (s *Service) LookAtAll(ctx context.Context, who corpus.Member, want corpus.
 	})
 }
 
-// LookAtVerdicts is the gate for a download of verdicts alone, which nobody still has to code.
-func (s *Service) LookAtVerdicts(ctx context.Context, who corpus.Member) error {
+// LookAtVerdicts is the gate for a download of a snapshot's verdicts alone, which nobody still has to code.
+func (s *Service) LookAtVerdicts(ctx context.Context, snapshot *store.Queries, who corpus.Member) error {
 	if who.ID == 0 {
 		return nil
 	}
-	return s.db.Write(ctx, func(tx *store.Tx) error { return tx.RevealVerdicts(who.Project.ID, who.ID) })
+	unseen, err := snapshot.UnseenVerdicts(who.Project.ID, who.ID)
+	if err != nil {
+		return err
+	}
+	return store.WriteChunks(ctx, s.db, unseen, func(tx *store.Tx, items []corpus.ItemID) error { return tx.RevealAnswers(who.ID, items) })
 }
 
 // Peek shows a coder the suggestion of an item that they have answered blind. Their blind answer is then final.

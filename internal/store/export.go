@@ -12,7 +12,7 @@ import (
 // taking the groups by name.
 const (
 	spokenItems = ` FROM groups g CROSS JOIN visible_items i ON i.group_id = g.id `
-	ofProject   = ` WHERE +g.project_id = ? AND NOT i.excluded `
+	ofProject   = ` WHERE +g.project_id = ?1 AND NOT i.excluded `
 	takesCode   = ` AND i.role <> 'context' `
 	spokenOrder = ` ORDER BY g.id, i.position, i.id`
 )
@@ -60,44 +60,57 @@ type CorpusRow struct {
 	Columns string
 	// Coding is nil where the item has none that was asked for. It is shared between rows.
 	Coding *Coding
+	// Answers are those that count in the Coding, and Counted, if asked for, holds each one's codes.
+	Answers Sights
+	Counted *[]corpus.Answer
 	// Suggested is the code of the item's suggestion, or zero.
 	Suggested   int64
 	Confidence  float64
 	SuggestedBy string
 }
 
-// Coding is an item's current task, as far as it has come.
+// Coding is an item's current task, with its verdict. That has no Source until the item is settled.
 type Coding struct {
-	Round corpus.RoundID
-	// Verdict has no Source until the item is settled.
-	Verdict struct {
-		Answer corpus.Answer
-		Source corpus.Source
-		By     corpus.UserID
-		Seen   corpus.Seen
-		Reason string
-	}
-	// Answers are the ones that count, by coder.
-	Answers []struct {
-		Coder  corpus.UserID
-		Answer corpus.Answer
-		Sight
-	}
+	Round  corpus.RoundID
+	Answer corpus.Answer
+	Source corpus.Source
+	By     corpus.UserID
+	Seen   corpus.Seen
+	Reason string
 }
 
 // Sight is what a coder had seen of an item at their first answer to it in a round, and at their latest.
 type Sight struct{ First, Latest corpus.Seen }
 
+// Sights holds the Sight of some coders.
+type Sights struct{ pairs Pattern }
+
+// All gives them by coder.
+func (s Sights) All(yield func(corpus.UserID, Sight) bool) {
+	for _, p := range s.pairs {
+		if !yield(corpus.UserID(p[0]), Sight{corpus.Seen(p[1] >> 8), corpus.Seen(p[1])}) {
+			return
+		}
+	}
+}
+
 // What a coder has seen only grows, so the least is the first.
-const (
-	firstSeen = `(SELECT min(seen) FROM judgments WHERE task_id = a.task_id AND coder_id = a.coder_id)`
-	codingSQL = `(SELECT json_object('Round', t.round_id,
-		'Verdict', json((SELECT json_object('Answer', json(answer), 'Source', source, 'By', by_id, 'Seen', seen, 'Reason', reason) FROM verdicts WHERE item_id = t.item_id)),
-		'Answers', json((SELECT json_group_array(json_object('Coder', a.coder_id, 'Answer', json(a.counted),
-				'First', iif(j.seen, ` + firstSeen + `, 0), 'Latest', j.seen) ORDER BY a.coder_id)
-			FROM seats a CROSS JOIN judgments j ON j.id = a.judgment_id WHERE a.task_id = t.id AND a.state = 'answered')))
-		FROM tasks t WHERE t.item_id = i.id AND t.current)`
-)
+const firstSeen = `iif(j.seen, (SELECT min(seen) FROM judgments WHERE task_id = a.task_id AND coder_id = a.coder_id), 0)`
+
+// codings is the table c of the tasks that the query asks for. Made in the order in which tasks are stored, it costs
+// a fifth of looking each one up.
+func (c CorpusQuery) codings() string {
+	const answered = ` FROM seats a CROSS JOIN judgments j ON j.id = a.judgment_id WHERE a.task_id = t.id AND a.state = 'answered')`
+	counted, which := `NULL`, `t.state = 'settled'`
+	if c.Answers {
+		counted, which = `(SELECT json_group_array(json(a.counted))`+answered, `t.current`
+	}
+	return `WITH c (item_id, coding, sights, counted) AS MATERIALIZED (SELECT t.item_id,
+		json_object('Round', r.id, 'Answer', json(v.answer), 'Source', v.source, 'By', v.by_id, 'Seen', v.seen, 'Reason', v.reason),
+		(SELECT json_group_array(json_array(a.coder_id, ` + firstSeen + ` << 8 | j.seen))` + answered + `, ` + counted + `
+		FROM rounds r CROSS JOIN tasks t ON t.round_id = r.id AND ` + which + ` LEFT JOIN verdicts v ON v.item_id = t.item_id
+		WHERE r.project_id = ?1) `
+}
 
 // asShared scans JSON into a pointer, and decodes a text that it has met lately only once.
 type asShared[T any] struct {
@@ -129,14 +142,13 @@ func (c CorpusQuery) selected(r *CorpusRow) (fields []string, places []any) {
 			fields, places = append(fields, sql), append(places, into...)
 		}
 	}
-	coding := asShared[Coding]{&r.Coding, map[string]*Coding{}}
 	add(true, `i.key, g.name, i.speaker, i.role, i.text`, &r.Key, &r.Group, &r.Speaker, &r.Role, &r.Text)
 	add(c.Parents, `i.parent`, &r.Parent)
 	add(c.Times, `i.start_ns, i.end_ns`, &r.StartNS, &r.EndNS)
 	add(c.References, `i.reference`, &r.Reference)
 	add(len(c.Columns) > 0, `ifnull(i.columns, '')`, &r.Columns)
-	add(c.Answers, codingSQL, coding)
-	add(c.Verdicts && !c.Answers, `iif(EXISTS (SELECT 1 FROM verdicts WHERE item_id = i.id), `+codingSQL+`, NULL)`, coding)
+	add(c.Verdicts || c.Answers, `c.coding, c.sights`, asShared[Coding]{&r.Coding, map[string]*Coding{}}, asPairs{&r.Answers.pairs})
+	add(c.Answers, `c.counted`, asShared[[]corpus.Answer]{&r.Counted, map[string]*[]corpus.Answer{}})
 	add(c.Suggestions, `ifnull(s.code, 0), ifnull(s.confidence, 0.0), ifnull(s.source, '')`, &r.Suggested, &r.Confidence, &r.SuggestedBy)
 	return fields, places
 }
@@ -145,6 +157,9 @@ func (c CorpusQuery) selected(r *CorpusRow) (fields []string, places []any) {
 func (q *Queries) EachInCorpus(project corpus.ProjectID, c CorpusQuery, fn func(CorpusRow) error) error {
 	fields, _ := c.selected(new(CorpusRow))
 	query := `SELECT ` + strings.Join(fields, ", ") + spokenItems
+	if c.Verdicts || c.Answers {
+		query = c.codings() + query + `LEFT JOIN c ON c.item_id = i.id `
+	}
 	if c.Suggestions {
 		query += `LEFT JOIN suggestions s ON s.item_id = i.id`
 	}
@@ -181,7 +196,7 @@ func (q *Queries) EachJudgment(project corpus.ProjectID, fn func(JudgmentRow) er
 		return []any{&r.Key, &r.Group, &r.Round, &r.Coder, &r.Action, asShared[corpus.Answer]{&r.Answer, met}, asShared[corpus.Answer]{&r.Counted, met},
 			&r.First, &r.Latest, &r.Aside, &r.Indicator, &r.Note, &r.CodebookVersion, &r.Spent, asTime{&r.At}}
 	}, fn, `SELECT i.key, g.name, t.round_id, a.coder_id, a.state, ifnull(a.answer, 'null'), ifnull(a.counted, 'null'),
-		iif(j.seen, `+firstSeen+`, 0), j.seen, a.aside, j.indicator, j.note, j.codebook, j.spent_ns, j.at`+spokenItems+`
+		`+firstSeen+`, j.seen, a.aside, j.indicator, j.note, j.codebook, j.spent_ns, j.at`+spokenItems+`
 		CROSS JOIN tasks t ON t.item_id = i.id AND t.current
 		CROSS JOIN seats a ON a.task_id = t.id AND a.state IN ('answered', 'declined')
 		CROSS JOIN judgments j ON j.id = a.judgment_id`+ofProject+spokenOrder+`, a.coder_id`, project)
@@ -213,9 +228,11 @@ func (q *Queries) EachSuggestion(project corpus.ProjectID, fn func(SuggestionRow
 // VerdictsByRound counts a project's verdicts by the kind of round that settled them. An audit item that was
 // coded again is still the audit's.
 func (q *Queries) VerdictsByRound(project corpus.ProjectID) (map[corpus.RoundKind]int, error) {
-	return pairs[corpus.RoundKind, int](q, `SELECT iif(EXISTS (SELECT 1 FROM audit WHERE item_id = v.item_id), 'audit', r.kind), count(*)
-		FROM verdicts v CROSS JOIN tasks t ON t.item_id = v.item_id AND t.current CROSS JOIN rounds r ON r.id = t.round_id
-		WHERE v.project_id = ? GROUP BY 1`, project)
+	return pairs[corpus.RoundKind, int](q, `WITH again AS MATERIALIZED (SELECT r.kind FROM rounds r
+			CROSS JOIN tasks t ON t.round_id = r.id AND t.state = 'settled' CROSS JOIN audit a ON a.item_id = t.item_id
+			WHERE r.project_id = ?1 AND r.kind NOT IN ('audit', 'review'))
+		SELECT kind, sum(n) FROM (SELECT r.kind, n`+taskCounts+`AND t.state = 'settled'
+			UNION ALL SELECT 'audit', 1 FROM again UNION ALL SELECT kind, -1 FROM again) GROUP BY 1`, project)
 }
 
 // CountMachineLabels counts a project's codable items that have a suggestion and no verdict.

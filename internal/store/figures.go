@@ -33,7 +33,7 @@ type CodedItem struct {
 // CodedItems lists a round's items that have an answer to a question, in the order of their last answers.
 func (q *Queries) CodedItems(round corpus.RoundID, question corpus.QuestionID) ([]CodedItem, error) {
 	return all(q, func(c *CodedItem) []any {
-		return []any{&c.Item, &c.Group, &c.Role, asJSON{&c.Answers}, &c.Draw, asTime{&c.At}}
+		return []any{&c.Item, &c.Group, &c.Role, asPairs{&c.Answers}, &c.Draw, asTime{&c.At}}
 	}, `SELECT i.id, i.group_id, i.role, c.answers, ifnull(a.stratum_id, 0), j.at FROM (
 			SELECT t.item_id, json_group_array(json_array(s.coder_id, s.counted ->> ?2)) AS answers, max(s.judgment_id) AS last`+
 		countedSQL+`WHERE s.counted ->> ?2 IS NOT NULL GROUP BY t.id) c
@@ -49,12 +49,12 @@ type Cell struct {
 	CoderA, CoderB corpus.UserID
 }
 
-// CellItems lists a page of a cell's items.
+// CellItems lists a page of a cell's items, the unsettled before the settled.
 func (q *Queries) CellItems(c Cell, offset, limit int) ([]corpus.ItemID, error) {
-	return values[corpus.ItemID](q, `SELECT DISTINCT t.item_id`+countedSQL+`
+	return values[corpus.ItemID](q, `SELECT t.item_id`+countedSQL+`
 		CROSS JOIN seats o ON o.task_id = t.id AND o.coder_id <> s.coder_id AND o.state = 'answered' AND NOT o.aside
-		WHERE s.counted ->> ?2 = ?3 AND o.counted ->> ?2 = ?4 AND ?5 IN (0, s.coder_id) AND ?6 IN (0, o.coder_id)
-		ORDER BY t.item_id LIMIT ?7 OFFSET ?8`, c.Round, questionPath(c.Question), c.A, c.B, c.CoderA, c.CoderB, limit, offset)
+		WHERE t.started AND s.counted ->> ?2 = ?3 AND o.counted ->> ?2 = ?4 AND ?5 IN (0, s.coder_id) AND ?6 IN (0, o.coder_id)
+		GROUP BY t.state, t.id ORDER BY t.state, t.id LIMIT ?7 OFFSET ?8`, c.Round, questionPath(c.Question), c.A, c.B, c.CoderA, c.CoderB, limit, offset)
 }
 
 // Timing is the number of a coder's answers that took about one time.

@@ -60,10 +60,16 @@ func (tx *Tx) RevealAll(project corpus.ProjectID, user corpus.UserID, seen corpu
 		WHERE project_id = ?1 AND user_id = ?2`, project, user, seen&corpus.SeenSuggestion != 0, seen&corpus.SeenAnswers != 0)
 }
 
-// RevealVerdicts records that a user has been shown every verdict that the project has now.
-func (tx *Tx) RevealVerdicts(project corpus.ProjectID, user corpus.UserID) error {
-	return tx.exec(`INSERT INTO reveals (item_id, user_id, seen) SELECT item_id, ?, ? FROM verdicts WHERE project_id = ?
-		ON CONFLICT DO UPDATE SET seen = seen | excluded.seen WHERE seen | excluded.seen <> seen`, user, corpus.SeenAnswers, project)
+// UnseenVerdicts lists the items with a verdict whose answers a user has not been shown one by one.
+func (q *Queries) UnseenVerdicts(project corpus.ProjectID, user corpus.UserID) ([]corpus.ItemID, error) {
+	return values[corpus.ItemID](q, `SELECT item_id FROM verdicts v WHERE +project_id = ?
+		AND NOT EXISTS (SELECT 1 FROM reveals WHERE item_id = v.item_id AND user_id = ? AND seen & ?)`, project, user, corpus.SeenAnswers)
+}
+
+// RevealAnswers records that a user has been shown the answers to those of some items that still exist.
+func (tx *Tx) RevealAnswers(user corpus.UserID, items []corpus.ItemID) error {
+	return tx.exec(`INSERT INTO reveals (item_id, user_id, seen) SELECT i.id, ?, ? FROM json_each(?) j CROSS JOIN items i WHERE i.id = j.value
+		ON CONFLICT DO UPDATE SET seen = seen | excluded.seen`, user, corpus.SeenAnswers, asJSON{items})
 }
 
 const verdictSQL = `SELECT item_id, answer, source, ifnull(by_id, 0), seen, reason, at FROM verdicts `

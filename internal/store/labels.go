@@ -1,6 +1,12 @@
 package store
 
 import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"math"
+	"slices"
+
 	"tercet/internal/corpus"
 	"tercet/internal/route"
 )
@@ -31,8 +37,7 @@ const partSQL = `CASE ?2 WHEN '' THEN '' WHEN 'role' THEN i.role
 // labelsSQL joins an item i to its verdict v and its suggestion s.
 const labelsSQL = ` LEFT JOIN verdicts v ON v.item_id = i.id LEFT JOIN suggestions s ON s.item_id = i.id `
 
-// reviewStateSQL starts the state of an item's task in the review round, which its user ends with the item's id.
-const reviewStateSQL = `SELECT state FROM tasks WHERE round_id = (SELECT id FROM rounds WHERE project_id = ?1 AND kind = 'review') AND item_id = `
+const reviewRoundSQL = `(SELECT id FROM rounds WHERE project_id = ?1 AND kind = 'review')`
 
 // Label is where an item stands in the first dimension. Its codes are zero where it has none.
 type Label struct {
@@ -45,23 +50,63 @@ type Label struct {
 	Review route.State
 }
 
-func labelColumns(l *Label) []any {
-	return []any{&l.Part, &l.Stratum, &l.Verdict, &l.Suggested, &l.Review, &l.Entropy}
-}
-
 // LabelCount is the number of items that stand alike.
 type LabelCount struct {
 	Label
 	N int
 }
 
-// LabelCounts counts the codable items outside the audit. Only for the Whole does it give their entropy, in steps of 0.002.
-func (q *Queries) LabelCounts(project corpus.ProjectID, by Split) ([]LabelCount, error) {
-	return all(q, func(c *LabelCount) []any { return append(labelColumns(&c.Label), &c.N) },
-		`SELECT `+partSQL+`, ifnull(i.stratum_id, 0), ifnull(v.code, 0), ifnull(s.code, 0), ifnull((`+reviewStateSQL+`i.id), ''),
-		iif(?2 = '' AND v.code IS NULL, CAST(500 * ifnull(s.entropy, 0) AS INTEGER) / 500.0, 0), count(*)
-		FROM imports m CROSS JOIN codable_items i ON i.import_id = m.id`+labelsSQL+`
-		WHERE m.project_id = ?1 AND NOT EXISTS (SELECT 1 FROM audit WHERE item_id = i.id) GROUP BY 1, 2, 3, 4, 5, 6`, project, by.Kind, by.Column)
+// machineRow is an item with its suggestion. It has the driver's own types, which scan fastest.
+type machineRow struct {
+	id, stratum, code   int64
+	entropy             float64
+	part, speaker, role string
+}
+
+// eachLabelled calls fn for every codable item. Its callers count in maps, which is several times as fast as GROUP BY.
+func (q *Queries) eachLabelled(project corpus.ProjectID, by Split, fn func(machineRow)) error {
+	fields, width := `i.id, ifnull(m.stratum_id, 0), ifnull(s.code, 0), ifnull(s.entropy, 0.0), `+partSQL, 5
+	if by.Kind == BySpeaker {
+		fields, width = fields+`, i.speaker, i.role`, 7
+	}
+	return each(q, func(r *machineRow) []any {
+		return []any{&r.id, &r.stratum, &r.code, &r.entropy, &r.part, &r.speaker, &r.role}[:width]
+	},
+		func(r machineRow) error { fn(r); return nil },
+		`SELECT `+fields+` FROM imports m CROSS JOIN items i ON i.import_id = m.id LEFT JOIN suggestions s ON s.item_id = i.id
+		WHERE m.project_id = ?1 AND m.ready AND NOT i.excluded`+takesCode, project, by.Kind, by.Column)
+}
+
+// LabelCounts counts the codable items outside the audit, in a set order. Only ByRole does it give their entropy, in
+// steps of 0.002. It must run on a snapshot.
+func (q *Queries) LabelCounts(project corpus.ProjectID, by Split) (counts []LabelCount, err error) {
+	const audited = "audit"
+	verdicts, err := pairs[int64, int64](q, `SELECT item_id, code FROM verdicts WHERE project_id = ?`, project)
+	if err != nil {
+		return nil, err
+	}
+	states, err := pairs[int64, string](q, `SELECT item_id, state FROM tasks WHERE round_id = `+reviewRoundSQL+` UNION ALL
+		SELECT item_id, ?2 FROM audit WHERE stratum_id IN (SELECT id FROM strata WHERE project_id = ?1)`, project, audited)
+	if err != nil {
+		return nil, err
+	}
+	places := map[Label]int{}
+	err = q.eachLabelled(project, by, func(r machineRow) {
+		verdict, settled := verdicts[r.id]
+		l := Label{Part: r.part, Stratum: StratumID(r.stratum), Verdict: corpus.CodeID(verdict), Suggested: corpus.CodeID(r.code), Review: route.State(states[r.id])}
+		if l.Review == audited {
+			return
+		}
+		if by.Kind == ByRole && !settled {
+			l.Entropy = math.Floor(500*r.entropy) / 500
+		}
+		at, met := places[l]
+		if !met {
+			at, places[l], counts = len(counts), len(counts), append(counts, LabelCount{Label: l})
+		}
+		counts[at].N++
+	})
+	return counts, err
 }
 
 // AuditItem is a member of the audit.
@@ -77,8 +122,9 @@ type AuditItem struct {
 // AuditItems lists the audit's codable items, draw by draw in the order drawn.
 func (q *Queries) AuditItems(project corpus.ProjectID, by Split) ([]AuditItem, error) {
 	return all(q, func(a *AuditItem) []any {
-		return append(labelColumns(&a.Label), &a.Item, &a.Draw, &a.Confidence, &a.Disputed)
-	}, `SELECT `+partSQL+`, ifnull(i.stratum_id, 0), ifnull(v.code, 0), ifnull(s.code, 0), ifnull((`+reviewStateSQL+`w.twin_id), ''),
+		return []any{&a.Part, &a.Stratum, &a.Verdict, &a.Suggested, &a.Review, &a.Entropy, &a.Item, &a.Draw, &a.Confidence, &a.Disputed}
+	}, `SELECT `+partSQL+`, ifnull(i.stratum_id, 0), ifnull(v.code, 0), ifnull(s.code, 0),
+		ifnull((SELECT state FROM tasks WHERE +round_id = `+reviewRoundSQL+` AND item_id = w.twin_id), ''),
 		ifnull(s.entropy, 0), i.id, d.id, ifnull(s.confidence, 0), EXISTS (SELECT 1 FROM tasks WHERE item_id = i.id AND current AND state = 'disputed')
 		FROM strata d CROSS JOIN audit a ON a.stratum_id = d.id CROSS JOIN codable_items i ON i.id = a.item_id`+labelsSQL+`
 		LEFT JOIN twins w ON w.item_id = i.id WHERE d.project_id = ?1 ORDER BY d.id, a.position`, project, by.Kind, by.Column)
@@ -95,14 +141,37 @@ type Tally struct {
 	N         int
 }
 
-// Tallies counts the codable items, in the order of their parts' names.
-func (q *Queries) Tallies(project corpus.ProjectID, by Split) ([]Tally, error) {
-	return all(q, func(t *Tally) []any {
-		return []any{&t.Part, &t.Speaker, &t.Role, asJSON{&t.Verdict}, &t.Suggested, &t.N}
-	},
-		`SELECT `+partSQL+`, iif(?2 = 'speaker', i.speaker, ''), iif(?2 = 'speaker', i.role, ''), v.answer, iif(v.answer IS NULL, ifnull(s.code, 0), 0), count(*)
-		FROM imports m CROSS JOIN codable_items i ON i.import_id = m.id`+labelsSQL+`WHERE m.project_id = ?1
-		GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3`, project, by.Kind, by.Column)
+// Tallies counts the codable items, in the order of their parts' names. It must run on a snapshot.
+func (q *Queries) Tallies(project corpus.ProjectID, by Split) (tallies []Tally, err error) {
+	verdicts, err := pairs[int64, string](q, `SELECT item_id, answer FROM verdicts WHERE project_id = ?`, project)
+	if err != nil {
+		return nil, err
+	}
+	type key struct {
+		part, speaker, role, verdict string
+		code                         int64
+	}
+	counts := map[key]int{}
+	err = q.eachLabelled(project, by, func(r machineRow) {
+		k := key{part: r.part, speaker: r.speaker, role: r.role, verdict: verdicts[r.id]}
+		if k.verdict == "" {
+			k.code = r.code
+		}
+		counts[k]++
+	})
+	answers := map[string]corpus.Answer{"": nil}
+	for k, n := range counts {
+		answer, met := answers[k.verdict]
+		if !met {
+			err = errors.Join(err, json.Unmarshal([]byte(k.verdict), &answer))
+			answers[k.verdict] = answer
+		}
+		tallies = append(tallies, Tally{k.part, k.speaker, corpus.Role(k.role), answer, corpus.CodeID(k.code), n})
+	}
+	slices.SortFunc(tallies, func(a, b Tally) int {
+		return cmp.Or(cmp.Compare(a.Part, b.Part), cmp.Compare(a.Speaker, b.Speaker), cmp.Compare(a.Role, b.Role))
+	})
+	return tallies, err
 }
 
 // Beat is an item's place in its group, and its label.

@@ -153,7 +153,28 @@ func (j asJSON) Scan(src any) error {
 	return json.Unmarshal([]byte(text), j.v)
 }
 
-// asTime scans Unix milliseconds; zero and NULL leave the zero time.
+// asPairs scans a JSON array of pairs of whole numbers, none negative, many times as fast as a JSON decoder.
+type asPairs struct{ pairs *Pattern }
+
+func (a asPairs) Scan(src any) error {
+	text, ok := src.(string)
+	if !ok {
+		return nil // NULL
+	}
+	pairs := make(Pattern, strings.Count(text, "]"))
+	n := 0
+	for i, c := range []byte(text) {
+		if digit := c - '0'; digit <= 9 {
+			pairs[n/2][n%2] = 10*pairs[n/2][n%2] + int64(digit)
+		} else if i > 0 && text[i-1]-'0' <= 9 {
+			n++
+		}
+	}
+	*a.pairs = pairs[:n/2]
+	return nil
+}
+
+// asTime scans// asTime scans Unix milliseconds; zero and NULL leave the zero time.
 type asTime struct{ t *time.Time }
 
 func (a asTime) Scan(src any) error {

@@ -43,7 +43,7 @@ func (q *Queries) SplitTasks(round corpus.RoundID) ([]SplitTask, error) {
 	return all(q, func(t *SplitTask) []any { return []any{&t.ID, &t.Item, asShared[[]corpus.Answer]{&t.Answers, met}} },
 		`SELECT t.id, t.item_id, (SELECT '[' || group_concat(DISTINCT counted) || ']' FROM seats WHERE task_id = t.id AND state = 'answered')
 		FROM tasks t WHERE t.round_id = ? AND t.state IN ('disputed', 'settled')
-		AND (SELECT min(counted) <> max(counted) FROM seats WHERE task_id = t.id AND state = 'answered') ORDER BY t.rank`, round)
+		AND t.item_id NOT IN (SELECT item_id FROM verdicts WHERE source = 'unanimous') AND (SELECT min(counted) <> max(counted) FROM seats WHERE task_id = t.id AND state = 'answered') ORDER BY t.rank`, round)
 }
 
 // CountFinished counts a round's settled and disputed tasks.
@@ -104,7 +104,7 @@ type PatternCount struct {
 
 // Patterns counts the combinations of answers to a question in a round.
 func (q *Queries) Patterns(round corpus.RoundID, question corpus.QuestionID) ([]PatternCount, error) {
-	return all(q, func(p *PatternCount) []any { return []any{asJSON{&p.Pattern}, &p.N} },
+	return all(q, func(p *PatternCount) []any { return []any{asPairs{&p.Pattern}, &p.N} },
 		`SELECT pattern, n FROM patterns WHERE round_id = ? AND question = ? AND n > 0`, round, question)
 }
 
