@@ -47,9 +47,9 @@ type server struct {
 }
 
 // start starts a server, and waits for it to print some links.
-func (in installation) start(command string, links int) *server {
+func (in installation) start(command string, links int, flags ...string) *server {
 	in.t.Helper()
-	s, messages := &server{Cmd: in.command(command, "--listen", "127.0.0.1:0")}, &bytes.Buffer{}
+	s, messages := &server{Cmd: in.command(append([]string{command, "--listen", "127.0.0.1:0"}, flags...)...)}, &bytes.Buffer{}
 	s.Stderr = messages
 	out, err := s.StdoutPipe()
 	if err == nil {
@@ -69,7 +69,7 @@ func (in installation) start(command string, links int) *server {
 	if err != nil {
 		in.t.Fatal(err)
 	}
-	s.base = "http://" + first.Host
+	s.base = first.Scheme + "://" + first.Host
 	return s
 }
 
