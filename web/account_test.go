@@ -70,11 +70,24 @@ func TestInvitationsWorkOnceExpireAndTakeNoOnesAccount(t *testing.T) {
 	s.Stranger().Get(link).Want(404, "expired")
 }
 
+func TestInvitationsEndWhenTheirMakerStopsLeading(t *testing.T) {
+	s := webtest.Serve(t, studiotest.New(t, "iam", 0))
+	staying := invite(s.Client(s.Lead), "Bo")
+	for name, removed := range map[string]bool{"removed": true, "demoted": false} {
+		former := s.Join(name, corpus.Lead)
+		link := invite(s.Client(former), "Me again")
+		s.Must(s.Accounts.Change(t.Context(), s.Lead, former.ID, corpus.Viewer, false, removed))
+		s.Stranger().Post(link, "name", "Me again", "password", password).Want(404)
+	}
+	s.Stranger().Get(staying).Want(200, `value="Bo"`).Lacks("readonly")
+}
+
 func TestResettingAPasswordEndsItsSessions(t *testing.T) {
 	s := webtest.Serve(t, studiotest.New(t, "iam", 1))
 	coder := s.Client(s.Coders[0])
 	coder.Post("/account/reset", "name", "lead").Want(403)
 	link := linkPattern.FindString(s.Client(s.Lead).Post("/account/reset", "name", "coder1").Body)
+	s.Client(s.Lead).Get(webtest.Project+"/log").Want(200, "sets the password of coder1")
 	owner := s.Stranger()
 	owner.Post(link, "password", password).Want(200, "study")
 	coder.Get("/account").Lacks("Your account")

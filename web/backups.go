@@ -17,6 +17,9 @@ func (s *Server) backupRoutes() {
 		return c.done("/backups", "The backup is made.")
 	})
 	s.get("/backups/everything", Admins, func(c *call) error {
+		if err := s.Backups.LogDownload(c.ctx, c.caller.User); err != nil {
+			return err
+		}
 		return c.stream(s.Backups.FileName(), "application/zip", func(w io.Writer) error { return s.Backups.Write(c.ctx, w) })
 	})
 	s.get("/backups/kept/{name}", Admins, s.downloadBackup)
@@ -49,6 +52,9 @@ func (s *Server) showBackups(c *call) error {
 
 func (s *Server) downloadBackup(c *call) error {
 	b, err := s.Backups.Find(c.param("name"))
+	if err == nil {
+		err = s.Backups.LogDownload(c.ctx, c.caller.User)
+	}
 	if err != nil {
 		return err
 	}

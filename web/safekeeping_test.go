@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"tercet/internal/studio/studiotest"
@@ -18,6 +19,9 @@ func TestAnAdministratorMakesAndDownloadsBackups(t *testing.T) {
 	admin.Get(regexp.MustCompile(`/backups/kept/[^"]+`).FindString(page.Body)).Want(200, "SQLite format 3")
 	admin.Get("/backups/kept/..%2Ftercet.db").Want(404)
 	admin.Get("/backups/everything").Want(200, "PK", "tercet.db")
+	if log := admin.Get(webtest.Project + "/log").Body; strings.Count(log, "downloaded a backup") != 2 {
+		t.Error(log)
+	}
 }
 
 func TestAnEmptyFieldNeverErasesMore(t *testing.T) {

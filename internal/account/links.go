@@ -28,7 +28,10 @@ func findLink(q *store.Queries, secret string) (Link, error) {
 		return Link{}, corpus.Errorf(corpus.NotFound, "this link has been used or has expired; sign in if it was you who used it, or ask for a new one")
 	}
 	link := Link{Pass: *p, Name: p.Label}
-	if p.User != 0 {
+	if p.Kind == store.InvitePass { // whose user is the lead who made it
+		link.User = 0
+	}
+	if link.User != 0 {
 		a, err := q.Account(p.User)
 		if err != nil {
 			return link, err
@@ -65,7 +68,7 @@ func (s *Service) SetupLink(ctx context.Context) (secret string, err error) {
 	return secret, err
 }
 
-// Invite returns the secret of a link with which one person can join a project.
+// Invite returns the secret of a link with which one person can join a project, while its maker leads that.
 func (s *Service) Invite(ctx context.Context, who corpus.Member, name string, access corpus.Access) (secret string, err error) {
 	if name, err = corpus.CleanName(name, "the person invited"); err != nil {
 		return "", err
@@ -74,7 +77,7 @@ func (s *Service) Invite(ctx context.Context, who corpus.Member, name string, ac
 		return "", err
 	}
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		if secret, err = issue(tx, store.Pass{Kind: store.InvitePass, Project: who.Project.ID, Access: access, Label: name}, LinkLife); err != nil {
+		if secret, err = issue(tx, store.Pass{Kind: store.InvitePass, User: who.ID, Project: who.Project.ID, Access: access, Label: name}, LinkLife); err != nil {
 			return err
 		}
 		return tx.Log(who, "invited %s as a %s", name, access)
@@ -93,8 +96,10 @@ func (s *Service) PasswordLink(ctx context.Context, by corpus.User, name string)
 		if a == nil {
 			return cmp.Or(err, corpus.Errorf(corpus.NotFound, "there is no account named %q", name))
 		}
-		secret, err = issue(tx, store.Pass{Kind: store.PasswordPass, User: a.ID}, LinkLife)
-		return err
+		if secret, err = issue(tx, store.Pass{Kind: store.PasswordPass, User: a.ID}, LinkLife); err != nil {
+			return err
+		}
+		return tx.LogInProjects(by, a.ID, "made a link that sets the password of "+a.Name)
 	})
 	return secret, err
 }

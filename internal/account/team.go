@@ -33,6 +33,11 @@ func putMember(tx *store.Tx, by, m corpus.Member) error {
 	if err := review.TeamChanged(tx, m.Project.ID, m.ID); err != nil {
 		return err
 	}
+	if !isLead(m) { // or a former lead could let themselves in again
+		if err := tx.DeletePasses(m.Project.ID, m.ID, store.InvitePass); err != nil {
+			return err
+		}
+	}
 	switch {
 	case m.Removed:
 		return errors.Join(tx.DeletePasses(m.Project.ID, m.ID, store.TokenPass), tx.Log(by, "removed %s", m.Name))

@@ -82,6 +82,11 @@ func (s *Service) Find(name string) (Backup, error) {
 	return Backup{}, errors.Join(err, corpus.Errorf(corpus.NotFound, "that backup is no longer kept"))
 }
 
+// LogDownload tells every project that an administrator is downloading a backup.
+func (s *Service) LogDownload(ctx context.Context, by corpus.User) error {
+	return s.db.Write(ctx, func(tx *store.Tx) error { return tx.LogInProjects(by, 0, "downloaded a backup of all projects") })
+}
+
 // Make adds a backup now.
 func (s *Service) Make(ctx context.Context) error {
 	return s.db.Aside(ctx, func(a store.Aside) error { return s.Add(ctx, a, store.ManualBackup) })

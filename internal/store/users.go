@@ -44,6 +44,12 @@ func (tx *Tx) SetPassword(id corpus.UserID, hash string) error {
 	return tx.exec(`UPDATE users SET password = ? WHERE id = ?`, hash, id)
 }
 
+// LogInProjects records a deed in the log of each project of which a user is a member. User zero stands for anyone.
+func (tx *Tx) LogInProjects(by corpus.User, of corpus.UserID, what string) error {
+	return tx.exec(`INSERT INTO log (project_id, who, what, at)
+		SELECT DISTINCT project_id, ?, ?, ? FROM members WHERE ? IN (0, user_id) AND NOT removed`, by.Name, what, tx.now(), of)
+}
+
 // PassKind is what a secret lets its holder do.
 type PassKind string
 
