@@ -19,7 +19,7 @@ import (
 const defaultListen = "127.0.0.1:8765"
 
 type cli struct {
-	Data string `help:"The folder that holds all projects." env:"TERCET_DATA" default:"~/tercet-data" type:"path" placeholder:"DIR"`
+	Data string `help:"The folder that holds all projects." env:"TERCET_DATA" default:"${data}" type:"path" placeholder:"DIR"`
 
 	Demo    demoCmd    `cmd:"" help:"Open two ready projects to look around in."`
 	Start   startCmd   `cmd:"" default:"1" hidden:""`
@@ -102,7 +102,7 @@ func say(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args.
 func main() {
 	var c cli
 	parser := kong.Must(&c, kong.Name("tercet"), kong.Description("An annotation studio for educational talk."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Vars{"listen": defaultListen})
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Vars{"listen": defaultListen, "data": defaultData()})
 	kongplete.Complete(parser)
 	command, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(err)

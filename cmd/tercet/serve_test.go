@@ -54,3 +54,13 @@ func TestASecondStartTellsTercetFromAnotherProgram(t *testing.T) {
 		t.Error("it took one for the other")
 	}
 }
+
+func TestTheDataFolderIsInHOME(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	want := filepath.Join(home, "tercet-data")
+	if err := os.Mkdir(want, 0o700); err != nil || defaultData() != want {
+		t.Error(defaultData(), err)
+	}
+}
