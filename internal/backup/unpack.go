@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"tercet/internal/corpus"
 	"tercet/internal/importer"
@@ -60,7 +61,9 @@ func (s *Service) Unpack(ctx context.Context, by corpus.User, archive io.Reader,
 	}
 	err = s.db.Aside(ctx, func(a store.Aside) error {
 		m, err := unzip(archive, a.Scratch)
-		if err != nil {
+		if errors.Is(err, syscall.ENOSPC) {
+			return corpus.Errorf(corpus.Unavailable, "the disk is too full to unpack the archive; free some space and try again")
+		} else if err != nil {
 			return corpus.Errorf(corpus.Invalid, "the archive cannot be used: %w", err)
 		}
 		return a.Stage(ctx, os.DirFS(filepath.Join(a.Scratch, tablesFolder)), m.Version, func(staged *store.Staged) error {
