@@ -110,3 +110,12 @@ func save(path string, fill func(io.Writer) error) error {
 	w := bufio.NewWriterSize(file, 64<<10)
 	return errors.Join(fill(w), w.Flush(), file.Sync(), file.Close())
 }
+
+func copyFrom(path string, w io.Writer) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(w, file)
+	return errors.Join(err, file.Close())
+}
