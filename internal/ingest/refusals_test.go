@@ -3,6 +3,7 @@ package ingest
 import (
 	"archive/zip"
 	"bytes"
+	"io/fs"
 	"os"
 	"strings"
 	"testing"
@@ -36,6 +37,26 @@ func TestBadFileGetsAMessageThatNamesTheCause(t *testing.T) {
 		{"a.zip", zipOf(t), "no files"},
 	} {
 		t.Run(c.says, func(t *testing.T) { refuses(t, failure(t, c.name, c.data, nil, nil), c.name, c.says) })
+	}
+}
+
+func TestAWorkbookThatBreaksOffIsRefusedWhole(t *testing.T) {
+	book := workbook(t, testSheet{"S", [][]any{{"text"}, {"One"}, {"Two"}, {"Three"}}})
+	z, err := zip.NewReader(strings.NewReader(book), int64(len(book)))
+	check(t, err)
+	for _, fault := range []func(string) string{
+		func(xml string) string { return xml[:strings.Index(xml, `<row r="4"`)] },
+		func(xml string) string { return strings.Replace(xml, `<row r="3"`, "\v<row r=\"3\"", 1) },
+	} {
+		var parts []string
+		for _, part := range z.File {
+			data, err := fs.ReadFile(z, part.Name)
+			check(t, err)
+			if parts = append(parts, part.Name, string(data)); strings.HasPrefix(part.Name, "xl/worksheets/") {
+				parts[len(parts)-1] = fault(string(data))
+			}
+		}
+		refuses(t, failure(t, "a.xlsx", zipOf(t, parts...), nil, nil), "damaged")
 	}
 }
 

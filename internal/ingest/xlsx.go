@@ -1,12 +1,20 @@
 package ingest
 
 import (
+	"archive/zip"
 	"bytes"
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"io"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/net/html/charset"
+	"golang.org/x/sync/errgroup"
 
 	"tercet/internal/corpus"
 )
@@ -21,9 +29,47 @@ func isScientific(cell string) bool {
 // mayBeRounded reports whether a cell shows a number with more than the 15 digits that Excel displays.
 func mayBeRounded(cell string) bool { return len(cell) > 15 && isDigits(cell) || isScientific(cell) }
 
-// readWorkbook reads the visible sheets, with each cell as Excel shows it. Parsing is slow and an import
+// readWorkbook reads a workbook that is whole. Excelize takes a fault in a sheet for its end, and so would drop the
+// rows after it without a word. Looking for faults is another pass, made meanwhile.
+func readWorkbook(src source, z *zip.Reader) (content, error) {
+	var checking errgroup.Group
+	checking.Go(func() error {
+		for _, part := range z.File {
+			if err := checkPart(part); err != nil {
+				return damaged(err)
+			}
+		}
+		return nil
+	})
+	c, err := readSheets(src)
+	return c, cmp.Or(checking.Wait(), err)
+}
+
+// checkPart reads a part to its end, where the zip compares its checksum, and a sheet as XML.
+func checkPart(part *zip.File) (err error) {
+	r, err := part.Open()
+	if err != nil {
+		return err
+	}
+	defer closeInto(&err, r)
+	if path.Dir(part.Name) != "xl/worksheets" || path.Ext(part.Name) != ".xml" {
+		_, err = io.Copy(io.Discard, r)
+		return err
+	}
+	decoder := xml.NewDecoder(r)
+	decoder.CharsetReader = charset.NewReaderLabel
+	for err == nil {
+		_, err = decoder.Token()
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// readSheets reads the visible sheets, with each cell as Excel shows it. Parsing is slow and an import
 // goes over a sheet several times, so the rows are kept, packed.
-func readWorkbook(src source) (c content, err error) {
+func readSheets(src source) (c content, err error) {
 	data, err := src.inMemory()
 	if err != nil {
 		return c, err

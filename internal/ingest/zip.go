@@ -40,7 +40,7 @@ func openZip(src source, group string) ([]*File, error) {
 	var c content
 	switch {
 	case parts["xl/workbook.xml"] != nil:
-		c, err = readWorkbook(src)
+		c, err = readWorkbook(src, z)
 	case parts["word/document.xml"] != nil:
 		c, err = readDocument(parts["word/document.xml"])
 	case parts["mimetype"] != nil, parts["[Content_Types].xml"] != nil, parts["Index/Document.iwa"] != nil:
