@@ -16,7 +16,6 @@ require (
 	github.com/natefinch/atomic v1.0.1
 	github.com/parquet-go/parquet-go v0.34.1
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c
-	github.com/pmezard/go-difflib v1.0.0
 	github.com/pressly/goose/v3 v3.30.2
 	github.com/rivo/uniseg v0.4.7
 	github.com/rogpeppe/go-internal v1.16.0
