@@ -136,6 +136,13 @@ func (b *bench) coders(ctx context.Context) (err error) {
 			return s.job(ctx, jobs.Route, projectPages+"/queue/send", "review=21")
 		}),
 		s.crowd(ctx, "During an import", func(ctx context.Context) (string, error) { return s.upload(ctx, file) }),
+		s.crowd(ctx, "During retraining", func(ctx context.Context) (string, error) {
+			err := s.DB.Write(ctx, func(tx *store.Tx) error { _, err := tx.AddJob(s.project.ID, jobs.Learn, nil); return err })
+			if err != nil {
+				return "", err
+			}
+			return s.await(ctx, jobs.Learn, time.Now())
+		}),
 		s.crowd(ctx, "During labelling", func(ctx context.Context) (string, error) {
 			return s.job(ctx, suggest.LabelJob, projectPages+"/labelling/run", "llm=no")
 		}))
@@ -150,16 +157,21 @@ func (s *site) export(ctx context.Context) (note string, err error) {
 	return note, err
 }
 
-// job sends a form that starts a job, and waits for that to end. One that takes too long is paused.
+// job sends a form that starts a job, and waits for that to end.
 func (s *site) job(ctx context.Context, kind store.JobKind, path, form string) (string, error) {
 	start := time.Now()
 	if err := s.lead.post(ctx, path, form); err != nil {
 		return "", err
 	}
+	return s.await(ctx, kind, start)
+}
+
+// await waits for a job to end. One that takes too long is paused.
+func (s *site) await(ctx context.Context, kind store.JobKind, start time.Time) (string, error) {
 	var job *store.Job
 	err := until(ctx, func() (done bool, err error) {
 		if job, err = s.Jobs.Latest(ctx, s.project.ID, kind); err == nil && job == nil {
-			err = fmt.Errorf("%s started no job", path)
+			err = fmt.Errorf("no %s job was started", kind)
 		}
 		return err != nil || !job.Active() || time.Since(start) > longest, err
 	})

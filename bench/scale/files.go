@@ -43,15 +43,16 @@ func (o *output) Write(p []byte) (int, error) {
 // finished is what a command came to, from its start to its exit.
 type finished struct {
 	output
-	start time.Time
-	took  time.Duration
-	peak  int
+	messages bytes.Buffer
+	start    time.Time
+	took     time.Duration
+	peak     int
 }
 
 func (b *bench) command(ctx context.Context, data string, args ...string) (f finished, err error) {
-	cmd := exec.CommandContext(ctx, b.binary, append([]string{"--data", data}, args...)...)
-	var messages bytes.Buffer
-	cmd.Stdout, cmd.Stderr, f.start = &f.output, &messages, time.Now()
+	cmd := exec.CommandContext(ctx, b.binary, args...)
+	cmd.Env = append(os.Environ(), "TERCET_DATA="+data)
+	cmd.Stdout, cmd.Stderr, f.start = &f.output, &f.messages, time.Now()
 	if err := cmd.Start(); err != nil {
 		return f, err
 	}
@@ -63,7 +64,7 @@ func (b *bench) command(ctx context.Context, data string, args ...string) (f fin
 			f.peak = max(f.peak, peakMemory(cmd.Process))
 		case err := <-done:
 			if f.took = time.Since(f.start); err != nil {
-				err = fmt.Errorf("tercet %s: %w: %s", args[0], err, &messages)
+				err = fmt.Errorf("tercet %s: %w: %s", args[0], err, &f.messages)
 			}
 			return f, err
 		}

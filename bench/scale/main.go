@@ -1,6 +1,6 @@
 // Command scale measures the real program on a large made-up study, and prints the tables of docs/performance.md.
 //
-//	go run ./bench/scale [-items N] [files] [pages] [browser] [coders]
+//	go run ./bench/scale [-items N] [files] [pages] [browser] [coders] [commands] [labelling]
 //
 // With no table named it prints them all. It reads peak memory from /proc, so it needs Linux.
 package main
@@ -25,20 +25,34 @@ import (
 // bench is one run, on copies of the cached studies.
 type bench struct {
 	binary, scratch string
-	items           int
-	usual, awkward  *site
+	sizes           []size
+	// sites serve the sizes, and end with the largest usual one and the awkward one. Not every table starts them.
+	sites          []*site
+	usual, awkward *site
+}
+
+// size is a study of some shape.
+type size struct {
+	shape
+	items int
+}
+
+func (s size) title() string {
+	return strings.TrimPrefix(corpus.Sprintf("%s, %d", s.name, s.items), usual.name+", ")
 }
 
 type table struct {
-	name  string
-	print func(*bench, context.Context) error
+	name   string
+	print  func(*bench, context.Context) error
+	served bool
 }
 
 // tables are in the order in which each leaves the studies fit for the next.
-var tables = []table{{"files", (*bench).files}, {"pages", (*bench).pages}, {"browser", (*bench).browser}, {"coders", (*bench).coders}}
+var tables = []table{{"files", (*bench).files, true}, {"pages", (*bench).pages, true}, {"browser", (*bench).browser, true},
+	{"coders", (*bench).coders, true}, {"commands", (*bench).commands, false}, {"labelling", (*bench).labelling, false}}
 
 func main() {
-	items := flag.Int("items", 1_000_000, "the size of the study")
+	items := flag.Int("items", 1_000_000, "the size of the largest study")
 	flag.Parse()
 	log.SetFlags(log.Ltime)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -54,10 +68,10 @@ func run(ctx context.Context, items int, names []string) (err error) {
 			return fmt.Errorf("there is no table named %q", name)
 		}
 	}
-	if items < 1000 {
-		return errors.New("give -items at least 1000")
+	if items < 100_000 {
+		return errors.New("give -items at least 100000")
 	}
-	b := &bench{items: items}
+	b := &bench{sizes: []size{{usual, 1000}, {usual, items / 10}, {usual, items}, {awkward, items / 10}}}
 	if b.scratch, err = os.MkdirTemp("", "tercet-scale-"); err != nil {
 		return err
 	}
@@ -66,16 +80,12 @@ func run(ctx context.Context, items int, names []string) (err error) {
 	if out, err := exec.CommandContext(ctx, "go", "build", "-o", b.binary, "tercet/cmd/tercet").CombinedOutput(); err != nil {
 		return fmt.Errorf("build tercet: %w\n%s", err, out)
 	}
-	if b.usual, err = b.serve(ctx, usual); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, b.usual.close()) }()
-	if b.awkward, err = b.serve(ctx, awkward); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, b.awkward.close()) }()
+	defer func() { err = errors.Join(err, b.stopServing()) }()
 	for _, t := range tables {
 		if len(names) == 0 || slices.Contains(names, t.name) {
+			if failed := b.prepare(ctx, t); failed != nil {
+				return errors.Join(err, failed)
+			}
 			start := time.Now()
 			// A table that fails does not cost the run its others.
 			if failed := t.print(b, ctx); failed != nil {
@@ -85,6 +95,37 @@ func run(ctx context.Context, items int, names []string) (err error) {
 		}
 	}
 	return err
+}
+
+// prepare starts the servers or stops them, as a table needs.
+func (b *bench) prepare(ctx context.Context, t table) error {
+	if !t.served {
+		return b.stopServing()
+	}
+	for _, s := range b.sizes[len(b.sites):] {
+		served, err := b.serve(ctx, s)
+		if err != nil {
+			return err
+		}
+		b.sites, b.usual, b.awkward = append(b.sites, served), b.awkward, served
+	}
+	return nil
+}
+
+func (b *bench) stopServing() (err error) {
+	for _, s := range b.sites {
+		err = errors.Join(err, s.close(), os.RemoveAll(s.DB.Dir))
+	}
+	b.sites = nil
+	return err
+}
+
+func (b *bench) sizesHeader(first string) {
+	cells := []string{first}
+	for _, s := range b.sizes {
+		cells = append(cells, s.title())
+	}
+	header(cells...)
 }
 
 func header(cells ...string) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"net/http"
@@ -19,7 +18,7 @@ const (
 	// slowest is how long a page is waited for.
 	slowest = 15 * time.Second
 	// quick is the time under which pages share one row.
-	quick = 25 * time.Millisecond
+	quick = 50 * time.Millisecond
 )
 
 // queries gives what is asked of the routes that take a query, by their names in the table.
@@ -57,26 +56,31 @@ func (s *site) blanks(ctx context.Context) (*strings.Replacer, error) {
 		"{question}", fmt.Sprint(book.Questions()[0].ID), "{dimension}", fmt.Sprint(book.First().ID), "{code}", fmt.Sprint(book.First().Codes[0].ID)), err
 }
 
-// visit times a page twice, and gives the longer time too.
-func (s *site) visit(ctx context.Context, guard web.Guard, path string) (cells []string, longest time.Duration) {
+// visit times a page's first load. Where that says that figures are on their way, it also times their arrival.
+func (s *site) visit(ctx context.Context, guard web.Guard, path string) (cell string, longest time.Duration) {
 	c := s.lead
 	if guard == web.Coders {
 		c = s.team[0]
 	}
-	for range 2 {
-		ctx, cancel := context.WithTimeout(ctx, slowest)
-		r, err := c.do(ctx, request{path: path})
-		if cancel(); err != nil {
-			log.Print(err)
-			outcome := "failed"
-			if errors.Is(err, context.DeadlineExceeded) {
-				outcome = "> " + ms(slowest)
-			}
-			return append(cells, outcome, "")[:2], slowest
+	ctx, cancel := context.WithTimeout(ctx, slowest)
+	defer cancel()
+	start, loads := time.Now(), 0
+	err := until(ctx, func() (bool, error) {
+		var page strings.Builder
+		r, err := c.do(ctx, request{path: path, live: loads > 0, into: &page})
+		if loads++; loads == 1 {
+			cell = ms(r.whole)
 		}
-		cells, longest = append(cells, ms(r.whole)), max(longest, r.whole)
+		return !strings.Contains(page.String(), "being computed"), err
+	})
+	switch longest = time.Since(start); {
+	case err != nil:
+		log.Print(err)
+		return "failed", slowest
+	case loads > 1:
+		cell += " (" + ms(longest) + ")"
 	}
-	return cells, longest
+	return cell, longest
 }
 
 func (b *bench) pages(ctx context.Context) error {
@@ -84,14 +88,13 @@ func (b *bench) pages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	sites := []*site{b.usual, b.awkward}
-	blanks := make([]*strings.Replacer, len(sites))
-	for i, s := range sites {
+	blanks := make([]*strings.Replacer, len(b.sites))
+	for i, s := range b.sites {
 		if blanks[i], err = s.blanks(ctx); err != nil {
 			return err
 		}
 	}
-	header("Page or call, ms", "First", "Again", "Awkward: first", "Again")
+	b.sizesHeader("Page or call, ms")
 	others := 0
 	for _, route := range server.Routes() {
 		name := strings.NewReplacer("/p/{project}", "", "/api/v1/projects/{project}", "API ").Replace(route.Pattern)
@@ -111,9 +114,9 @@ func (b *bench) pages(ctx context.Context) error {
 				name = "overview"
 			}
 			cells, longest := []string{"`" + strings.TrimSuffix(name+"?"+query, "?") + "`"}, time.Duration(0)
-			for i, s := range sites {
-				times, took := s.visit(ctx, route.Guard, blanks[i].Replace(route.Pattern+"?"+query))
-				cells, longest = append(cells, times...), max(longest, took)
+			for i, s := range b.sites {
+				cell, took := s.visit(ctx, route.Guard, blanks[i].Replace(route.Pattern+"?"+query))
+				cells, longest = append(cells, cell), max(longest, took)
 			}
 			if longest < quick {
 				others++

@@ -17,14 +17,12 @@ type shape struct {
 	coders int
 	// words is the mean length of an item. Every group has groupSize items, or the only one has them all if that is zero.
 	words, groupSize int
-	// share divides the number of items asked for.
-	share    int
-	codebook func() (*corpus.Codebook, error)
+	codebook         func() (*corpus.Codebook, error)
 }
 
 var (
-	usual   = shape{name: "usual", coders: 50, words: 14, groupSize: 500, share: 1, codebook: func() (*corpus.Codebook, error) { return kb.Load("iam") }}
-	awkward = shape{name: "awkward", coders: 20, words: 200, share: 10, codebook: fortyCodes}
+	usual   = shape{name: "usual", coders: 50, words: 14, groupSize: 500, codebook: func() (*corpus.Codebook, error) { return kb.Load("iam") }}
+	awkward = shape{name: "awkward", coders: 20, words: 200, codebook: fortyCodes}
 )
 
 func fortyCodes() (*corpus.Codebook, error) {

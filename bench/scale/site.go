@@ -28,8 +28,7 @@ const (
 // site is a copy of a study, served by the real program. Its Studio only signs people in and watches jobs.
 type site struct {
 	*studio.Studio
-	shape
-	items   int
+	size
 	project corpus.Project
 	server  *exec.Cmd
 	url     string
@@ -37,17 +36,13 @@ type site struct {
 	team    []*client
 }
 
-func (b *bench) serve(ctx context.Context, sh shape) (*site, error) {
-	s := &site{shape: sh, items: b.items / sh.share}
-	study, err := cachedStudy(ctx, sh, s.items)
+func (b *bench) serve(ctx context.Context, sz size) (*site, error) {
+	s := &site{size: sz}
+	dir, err := b.scratchCopy(ctx, sz)
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Join(b.scratch, sh.name)
-	if err := os.CopyFS(dir, os.DirFS(study)); err != nil {
-		return nil, err
-	}
-	if s.Studio, err = studio.Open(ctx, dir); err != nil {
+	if s.Studio, err = studio.Open(ctx, filepath.Join(dir, "data")); err != nil {
 		return nil, err
 	}
 	if err := s.start(ctx, b.binary); err != nil {

@@ -1,0 +1,7 @@
+package main
+
+import "context"
+
+func (b *bench) labelling(ctx context.Context) error {
+	return ctx.Err()
+}
