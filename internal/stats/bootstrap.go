@@ -12,8 +12,11 @@ const (
 	// minGroups is the fewest groups that are resampled as wholes. Uneven groups count for less,
 	// by Kish's effective number, (Σn)²/Σn².
 	minGroups = 10
-	// workLimit caps the additions of one bootstrap, at about a tenth of a second.
-	workLimit = 400_000_000
+	// workLimit caps one bootstrap at about a sixth of a second. It counts additions; to draw a unit costs as much
+	// as drawWork of them, and to measure a tally measureWork for each cell.
+	workLimit   = 400_000_000
+	drawWork    = 50
+	measureWork = 30
 	// minResamples is enough for a standard error (Efron and Tibshirani, 1993, section 6.4).
 	minResamples = 200
 )

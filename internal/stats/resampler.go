@@ -42,13 +42,14 @@ func newResampler(m model, units []unit, resamples int, rng *rand.Rand) *resampl
 	if len(units) > blocks && s.exceeds(workLimit/resamples) {
 		s.pool(blocks)
 	}
-	work := s.compile() + m.size()
+	work := s.compile() + drawWork*len(s.units) + measureWork*m.size()
 	s.resamples = min(resamples, max(workLimit/work, minResamples))
 	return s
 }
 
 func (s *resampler) exceeds(limit int) bool {
 	var cells []cell
+	limit -= drawWork * len(s.units)
 	for _, u := range s.units {
 		for _, b := range u.batches {
 			cells = s.model.cells(cells[:0], b.pattern)

@@ -138,8 +138,8 @@ func (s *search) content(f ItemFilter) error {
 
 func (s *search) labels(f ItemFilter) {
 	const tasks = `SELECT item_id FROM tasks t WHERE current AND `
-	s.set(f.Taken, `SELECT item_id FROM audit UNION `+tasks+`(started OR round_id IN (SELECT id FROM rounds
-		WHERE kind IN ('calibration', 'recode')))`)
+	s.test(f.Taken, `i.id IN (SELECT item_id FROM audit UNION ALL SELECT item_id FROM tasks
+		WHERE +current AND (started OR round_id IN (SELECT id FROM rounds WHERE kind IN ('calibration', 'recode'))))`)
 	s.set(f.States != nil, tasks+`+state IN (SELECT value FROM json_each(%s))`, asJSON{f.States})
 	s.set(f.Finished, tasks+`+state IN ('disputed', 'settled') AND round_id NOT IN (SELECT id FROM rounds r WHERE kind = 'calibration'
 		AND EXISTS (SELECT 1 FROM tasks WHERE round_id = r.id AND state IN ('open', 'busy')))`)
