@@ -60,6 +60,8 @@ type Progress struct {
 	RoundProgress
 	// Coders are those now on the team.
 	Coders []CoderProgress
+	// Former are the others who have given answers: those who have stopped, and those whose answers were imported.
+	Former []CoderProgress
 	// Stranded counts open items that nobody on the team can take: it is too small, or they were put aside.
 	Stranded int
 }
@@ -134,10 +136,9 @@ func (p *Progress) countCoders(q *store.Queries, project corpus.Project) error {
 	if err != nil {
 		return err
 	}
-	members = slices.DeleteFunc(members, func(m corpus.Member) bool { return m.Removed || !m.Codes })
-	team := make([]corpus.UserID, len(members))
-	for i, m := range members {
-		team[i] = m.ID
+	team, err := q.Team(project.ID)
+	if err != nil {
+		return err
 	}
 	open, stranded, err := q.OpenCounts(project.ID, team...)
 	if err != nil {
@@ -149,7 +150,11 @@ func (p *Progress) countCoders(q *store.Queries, project corpus.Project) error {
 		if err != nil {
 			return err
 		}
-		p.Coders = append(p.Coders, CoderProgress{Member: m, Standing: st})
+		if slices.Contains(team, m.ID) {
+			p.Coders = append(p.Coders, CoderProgress{Member: m, Standing: st})
+		} else if st.Done > 0 {
+			p.Former = append(p.Former, CoderProgress{Member: m, Standing: Standing{Done: st.Done}})
+		}
 	}
 	return nil
 }
