@@ -35,6 +35,9 @@ func TestMisplacedExampleIsFoundCorrectedAndRetired(t *testing.T) {
 	if m := worst(); m.Example.ID != id || m.Nearer != s.Code("Question") {
 		t.Fatalf("the worst misfit is %+v", m)
 	}
+	if misfits, err := s.Suggest.Misfits(t.Context(), s.Lead.Project); err != nil || misfits.Checked != 1 {
+		t.Fatalf("the codebook's own examples were checked too: %+v, %v", misfits, err)
+	}
 	s.Must(s.Suggest.CorrectExample(t.Context(), s.Lead, id, s.Code("Question"), found[0].Text))
 	if worst().ID == id || s.label(suggest.Options{}).Examples != 10 {
 		t.Error("the corrected example is still a misfit, or is not learnt from")

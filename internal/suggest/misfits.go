@@ -53,6 +53,9 @@ func (s *Service) Check(ctx context.Context, job *jobs.Run) error {
 		if err != nil {
 			return err
 		}
+		if k, err = k.added(s.db.Read(ctx), job.Project.ID); err != nil {
+			return err
+		}
 		result := Misfits{At: s.db.Now()}
 		for from, to := 0, 0; from < len(k.dialogues); from = to {
 			job.Progress("Comparing the examples", int64(result.Checked), int64(k.size))
@@ -76,6 +79,24 @@ func (s *Service) Check(ctx context.Context, job *jobs.Run) error {
 			return tx.PutSetting(job.Project.ID, misfitSetting, result)
 		})
 	})
+}
+
+// added leaves out the codebook's own examples, which define the codes and are often meant to lie near a boundary.
+func (k knowledge) added(q *store.Queries, project corpus.ProjectID) (added knowledge, err error) {
+	defining := map[store.ExampleID]bool{}
+	err = q.EachExample(project, func(e store.PlacedExample) error {
+		if e.Set.Origin == store.FromCodebook {
+			defining[e.ID] = true
+		}
+		return nil
+	})
+	for d, dialogue := range k.dialogues {
+		if !defining[k.ids[d][0]] {
+			added.dialogues, added.ids = append(added.dialogues, dialogue), append(added.ids, k.ids[d])
+			added.size += countLabelled(dialogue)
+		}
+	}
+	return added, err
 }
 
 // Misfits gives the outcome of the last check, without the examples that have since been retired or given
