@@ -23,31 +23,6 @@ const (
 
 func px(x float64) string { return strconv.FormatFloat(math.Round(x*10)/10, 'f', -1, 64) }
 
-// clip shortens a label to about n narrow characters; CJK characters count twice.
-func clip(text string, n int) string {
-	for i, r := range text {
-		if n--; r >= 0x2e80 {
-			n--
-		}
-		if n < 0 {
-			return strings.TrimSpace(text[:i]) + "…"
-		}
-	}
-	return text
-}
-
-// wrap breaks text into lines of about n characters.
-func wrap(text string, n int) (lines []string) {
-	for _, word := range strings.Fields(text) {
-		if last := len(lines) - 1; last >= 0 && len([]rune(lines[last]+word)) < n {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, clip(word, n))
-		}
-	}
-	return lines
-}
-
 // axis maps values from low to high onto pixels.
 type axis struct {
 	low, high, step float64
@@ -99,29 +74,33 @@ func (a axis) label(x float64) string {
 	return decimal(x)
 }
 
-// letterWidth is room for an average letter of a label, in the widest of the usual fonts.
-const letterWidth = 6.7
+// labelGap is the room between a row's label and its chart, and maxLabel the most that a label takes on one line.
+const labelGap, maxLabel = 8.0, 200.0
 
-// labelRoom is the width of a Dots chart's column of labels.
-func labelRoom(p report.Panel) float64 {
-	longest := 8
+// dotsLayout gives the width of a Dots chart's column of labels, and the height of its rows.
+func dotsLayout(p report.Panel) (left, row float64) {
+	left, row = 56, rowHeight
 	for _, r := range p.Rows {
-		for longest < 28 && clip(r.Label, longest) != r.Label {
-			longest++
+		lines := labelLines(r.Label, maxLabel)
+		for _, line := range lines {
+			left = max(left, math.Ceil(textWidth(line)))
+		}
+		if len(lines) > 1 {
+			row = 1.4 * rowHeight
 		}
 	}
-	return letterWidth*float64(longest+1) + 8
+	return left + labelGap, row
 }
 
 // gridCell is the side of a matrix's cell, and gridMargin the room for its labels.
 func gridCell(m *report.Matrix) float64 { return min(max(340/float64(len(m.Codes)), 26), 56) }
 
 func gridMargin(m *report.Matrix) (left, top float64) {
-	longest := 8
+	longest := 56.0
 	for _, code := range m.Codes {
-		longest = max(longest, min(len(code.Name), 26))
+		longest = max(longest, math.Ceil(textWidth(clip(code.Name, maxLabel))))
 	}
-	return letterWidth*float64(longest) + 20, 4.4*float64(longest) + 34
+	return longest + labelGap + 2, 0.67*longest + 34 // the columns' labels slant at 42°
 }
 
 // gridShade is a cell's opacity. Agreement and disagreement each run up to their own largest count, since the
@@ -165,7 +144,8 @@ func chartSize(p report.Panel) (width, height float64) {
 	case p.Chart == report.Traces:
 		return chartWidth, plotHeight + 60 + 16*float64(len(p.Series))
 	case p.Chart == report.Dots:
-		return chartWidth, rowHeight * float64(len(p.Rows)+2)
+		_, row := dotsLayout(p)
+		return chartWidth, 2*rowHeight + row*float64(len(p.Rows))
 	}
 	return chartWidth, plotHeight + 92
 }
@@ -191,7 +171,7 @@ func linePath(p report.Panel, y axis) string {
 
 // lineLabel breaks a point's label into at most two lines that fit under it.
 func lineLabel(p report.Panel, i int) []string {
-	lines := wrap(p.Rows[i].Label, max(74/len(p.Rows), 3))
+	lines := wrap(p.Rows[i].Label, max((chartWidth-40)/float64(len(p.Rows)), 24))
 	if len(lines) > 2 {
 		return []string{lines[0], lines[len(lines)-1]}
 	}
@@ -206,5 +186,5 @@ func diamond(x, y float64) string {
 func caption(p report.Panel, context string) []string {
 	width, _ := chartSize(p)
 	text := strings.Join(append([]string{context, p.Sentence, p.Note}, p.Reasons()...), " ")
-	return wrap(text, int(width/letterWidth))
+	return wrap(text, width)
 }

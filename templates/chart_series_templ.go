@@ -89,7 +89,7 @@ func boxes(p report.Panel) templ.Component {
 		}
 		for i, s := range p.Series {
 			y, at := rowHeight*(1.5*float64(i)+1.75), func(share float64) float64 { return x.at(quantile(s.Values, share)) }
-			templ_7745c5c3_Err = rowLabel(216, y, s.Label, "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = rowLabel(216, y, s.Label, "", labelLines(s.Label, 216-labelGap)...).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
