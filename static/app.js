@@ -1,7 +1,7 @@
 // What every page does. Markup asks for it by attributes:
 //   form[data-confirm]     asks first
-//   form[data-stays]       stays on the page when it succeeds, and clears itself; with an ID, it then shows that element
-//   form[data-plain]       is left to the browser, as a download must be
+//   form[data-stays]       stays on the page when it succeeds, and clears itself
+//   form[data-plain]       is left to the browser, since its reply is a page
 //   form[data-previews=ID] fetches this page with the form's values as they change, and shows that region
 //   form[data-then-focus=ID] moves there when a code is chosen
 //   form[data-auto]        is sent whenever it changes
@@ -16,7 +16,11 @@ const encode = (data) => new URLSearchParams([...data].map(([name, value]) => [n
 // Forms are sent from here, so that one that is refused keeps what was typed and shows why.
 addEventListener("submit", async (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
-  if (event.defaultPrevented || form.getAttribute("method") !== "post" || "plain" in form.dataset) return;
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  if ("plain" in form.dataset) {
+    form.ariaBusy = "true";
+    return;
+  }
   event.preventDefault();
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   const data = new FormData(form, event.submitter);
@@ -27,8 +31,6 @@ addEventListener("submit", async (event) => {
     const reply = await post(url, form.enctype === "multipart/form-data" ? data : encode(data));
     if ("stays" in form.dataset) {
       form.reset();
-      form.closest("dialog")?.close();
-      document.getElementById(form.dataset.stays ?? "")?.removeAttribute("hidden");
     } else {
       const to = new URL(reply.location, location.href);
       const same = to.pathname + to.search === location.pathname + location.search;
@@ -40,6 +42,11 @@ addEventListener("submit", async (event) => {
     form.appendChild(errorNote(error)).scrollIntoView({ block: "nearest" });
   }
   form.ariaBusy = null;
+});
+
+// The Back button can bring a page back as it was left.
+addEventListener("pageshow", (event) => {
+  if (event.persisted) for (const form of document.forms) form.ariaBusy = null;
 });
 
 let previews = 0;

@@ -83,6 +83,16 @@ function record(card, action, codes) {
   sync();
 }
 
+/** Records an error that the coder has found in a card. @param {Card} card @param {HTMLFormElement} form */
+function report(card, form) {
+  const data = new FormData(form);
+  outbox.add({ item: card.id, action: "reported", kind: String(data.get("kind")), note: String(data.get("note")) });
+  form.reset();
+  element("reported").hidden = false;
+  render();
+  sync();
+}
+
 /** @type {Record<string, (card: Card | undefined) => void>} */
 const acts = {
   back() {
@@ -121,16 +131,16 @@ async function exchange() {
   const request = {
     entries, have: Object.fromEntries(deck.todo.map((card) => [card.id, card.stamp])), open,
     past: wantPast && !open ? deck.done.filter((card) => card.action).length : null,
-    standing: performance.now() - countedAt > RECOUNT_MS,
+    standing: deck.todo.length === 0 || performance.now() - countedAt > RECOUNT_MS,
   };
   const reply = await post(`${project}/desk/sync`, request, AbortSignal.timeout(TIMEOUT_MS));
   for (const entry of entries) {
     outbox.remove(entry);
     const reason = reply.refused[entry.key];
     if (!reason) continue;
-    const card = deck.done.find((c) => c.id === entry.item);
-    tell(`Your answer to “${card?.excerpt() ?? entry.item}” was not saved: ${reason}`);
-    if (card) deck.remove(card.id);
+    const card = deck.done.find((c) => c.id === entry.item), isReport = entry.action === "reported";
+    tell(`Your ${isReport ? "report on" : "answer to"} “${card?.excerpt() ?? entry.item}” was not saved: ${reason}`);
+    if (card && !isReport) deck.remove(card.id);
     countedAt = -Infinity;
   }
   const unsaved = new Set(outbox.entries().map((entry) => entry.item));
@@ -189,6 +199,7 @@ desk.addEventListener("click", (event) => {
 });
 
 desk.addEventListener("submit", (event) => {
+  if (shown && event.target instanceof HTMLFormElement && event.target.closest("#report")) report(shown, event.target);
   if (!shown || event.target !== shown.form) return;
   event.preventDefault();
   record(shown, "answered", shown.chosen());

@@ -1,4 +1,4 @@
-// Answers on their way to the server, in order. They are kept in the browser's storage until the server has taken or
+// Answers and reports on their way to the server, in order. They are kept in the browser's storage until the server has taken or
 // refused them, so they outlast a dropped connection and a reload. Each has a storage key of its own, so two tabs
 // cannot overwrite each other's; the server stores an entry once however often it is sent.
 
@@ -6,13 +6,14 @@
  * @typedef {object} Entry
  * @property {string} item
  * @property {string} key
- * @property {string} replaces
  * @property {string} action
- * @property {number[]} codes
- * @property {string} indicator
  * @property {string} note
- * @property {number} milliseconds
- * @property {object} stamp
+ * @property {string} [kind] what a report says is wrong; the rest are an answer's
+ * @property {string} [replaces]
+ * @property {number[]} [codes]
+ * @property {string} [indicator]
+ * @property {number} [milliseconds]
+ * @property {object} [stamp]
  */
 
 export class Outbox {

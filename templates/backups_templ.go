@@ -175,7 +175,15 @@ func Backups(p Page, backups []backup.Backup, failure error) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"muted\">To go back to any backup, stop Tercet and run <code>tercet restore FILE --replace</code>.</p></section><form class=\"card stack\" method=\"post\" action=\"/backups/unpack\" enctype=\"multipart/form-data\"><h2>Bring in a project from another installation</h2><p class=\"muted\">Its lead downloads the archive under “Move or erase”. You become one of its leads, and its other members get new accounts with no password.</p><div class=\"row\"><label>Name here <input name=\"name\" placeholder=\"As it was\" autocomplete=\"off\"></label> <label class=\"grow\">Members who are the same people as their namesakes here, with commas <input name=\"same\" autocomplete=\"off\"></label></div><label class=\"inline\"><input type=\"checkbox\" name=\"apart\"> Any other namesakes are different people</label> <label>The archive <input type=\"file\" name=\"file\" accept=\".zip\" required></label><p><button>Bring it in</button></p></form>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<p class=\"muted\">To go back to any backup, stop Tercet and run <code>tercet restore FILE --replace</code>.</p></section><form class=\"card stack\" method=\"post\" action=\"/backups/unpack\" enctype=\"multipart/form-data\"><h2>Bring in a project from another installation</h2><p class=\"muted\">Its lead downloads the archive under “Move or erase”. You become one of its leads, and its other members get new accounts with no password.</p><label>The project's name here <input name=\"name\" placeholder=\"As it was\" autocomplete=\"off\"></label> <label>Members who have an account here already <input name=\"same\" autocomplete=\"off\"> <small>Their names, with commas. They keep those accounts.</small></label> <label class=\"inline\"><input type=\"checkbox\" name=\"apart\"> Any other member who shares a name with an account here is a different person</label><label>The archive <input type=\"file\" name=\"file\" accept=\".zip\" required></label> <button>Bring it in</button>")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = whileBusy("Uploading and unpacking the archive").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</form>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

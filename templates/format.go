@@ -24,7 +24,12 @@ func Count(n int, noun string) string {
 }
 
 // percent writes a share as a whole percentage.
-func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+func percent(share float64) string {
+	if share > 0 && share <= 0.005 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", 100*share)
+}
 
 // decimal writes a number for a form's field.
 func decimal(x float64) string { return strconv.FormatFloat(math.Round(x*1e6)/1e6, 'f', -1, 64) }

@@ -162,7 +162,7 @@ func Machine(p Page, m report.Machine) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Layout(p, "The machine", "figures.css").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Layout(p, "Machine accuracy", "figures.css").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -231,7 +231,7 @@ func namesForm(p Page, r roster.Review, page int) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "</section><div class=\"stack\"><section class=\"card stack\"><label>Class roster <small>One person to a line. Most pupils who are named never speak.</small> <textarea name=\"roster\" rows=\"7\" dir=\"auto\" placeholder=\"Ana Ruiz\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "</section><div class=\"stack names-aside\"><section class=\"card stack\"><label>Class roster <small>One person to a line. Most pupils who are named never speak.</small> <textarea name=\"roster\" rows=\"7\" dir=\"auto\" placeholder=\"Ana Ruiz\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -248,7 +248,7 @@ func namesForm(p Page, r roster.Review, page int) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if r.Done {
+		if r.Done && len(r.Findings.Doubtful)+r.Findings.Certain > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<p><span class=\"badge good\">reviewed</span> You will be asked again for newly imported text.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -280,7 +280,7 @@ func namesForm(p Page, r roster.Review, page int) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "\">Save</button></div></section><section class=\"card stack\"><h2>Always replaced <small>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "\">Save for later</button></div></section><section class=\"card stack\"><h2>Always replaced <small>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -25,10 +25,10 @@ func (p Page) nav() []navSection {
 			{"My history", "/desk/history", codes},
 		}},
 		{"Prepare", []navLink{
-			{"Team", "/team", leads},
-			{"Codebook", "/codebook", true},
 			{"Import", "/import", leads},
 			{"Corpus", "/corpus", reads},
+			{"Codebook", "/codebook", true},
+			{"Team", "/team", leads},
 		}},
 		{"Label", []navLink{
 			{"Machine labels", "/labelling", leads},
@@ -43,7 +43,7 @@ func (p Page) nav() []navSection {
 		{"Results", []navLink{
 			{"Agreement", "/agreement", reads},
 			{"Coders", "/coders", reads},
-			{"The machine", "/machine", reads},
+			{"Machine accuracy", "/machine", reads},
 			{"Findings", "/findings", reads},
 			{"Download", "/download", reads},
 		}},
@@ -56,6 +56,9 @@ func (p Page) nav() []navSection {
 	}
 	for i := range sections {
 		sections[i].links = slices.DeleteFunc(sections[i].links, func(l navLink) bool { return !l.shown })
+		if !reads { // a coder has too few pages to need headings
+			sections[i].title = ""
+		}
 	}
 	return slices.DeleteFunc(sections, func(s navSection) bool { return len(s.links) == 0 })
 }

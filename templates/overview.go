@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"tercet/internal/corpus"
 	"tercet/internal/project"
 	"tercet/internal/report"
 	"tercet/internal/review"
@@ -23,23 +24,42 @@ type OverviewData struct {
 type step struct {
 	title, status string
 	done          bool
-	// advice and button are shown when it is the next thing to do.
+	// advice and button are shown when it is the next thing to do. Path is its page.
 	advice, button, path string
+}
+
+// rounds reports whether the coders have been sent a calibration, and anything else.
+func (v OverviewData) rounds() (calibration, sent bool) {
+	for _, r := range v.Progress.Rounds {
+		calibration, sent = calibration || r.Kind == corpus.CalibrationRound, sent || r.Kind != corpus.CalibrationRound
+	}
+	return calibration, sent
 }
 
 func (v OverviewData) steps(p Page) []step {
 	size, progress, coders := v.Size, v.Progress, len(v.Progress.Coders)
-	sent := progress.Total() > 0
+	calibration, sent := v.rounds()
+	send := step{"Send", Number(progress.Total()) + " sent", sent,
+		"See what the audit and the review come to in hours, then send them. If the codebook is new to the team, calibrate first.",
+		"Plan the coding", "/queue"}
+	switch {
+	case !calibration || sent:
+	case progress.Pending > 0:
+		send.status, send.advice = "calibrating", "The coders are calibrating. When they have finished, meet over their disagreements, then send the real work."
+		send.button, send.path = "See the rounds", "/rounds"
+	default:
+		send.status, send.advice = "calibrated", "The calibration is coded. Meet over its disagreements, and repeat it if agreement is too low. Then send the real work."
+	}
+	// A study that was sent with no machine labels is meant to have none.
+	labelled := size.Labelled >= size.Items || sent && size.Labelled == 0 || p.Book().First().TickAll
 	return []step{
 		{"Import", Count(size.Items, "item"), size.Items > 0,
 			"Upload your transcripts or comments. You see a preview before anything is stored.", "Import files", "/import"},
-		{"Label", Number(size.Labelled) + " labelled", size.Items > 0 && (size.Labelled >= size.Items || sent || p.Book().First().TickAll),
+		{"Label", Number(size.Labelled) + " labelled", size.Items > 0 && labelled,
 			"Let the machine label every item, so that the coders need to see only the hard ones.", "Label the items", "/labelling"},
-		{"Invite coders", Count(coders, "coder"), coders >= route.AllThree.Answers || (sent && progress.Stranded == 0),
+		{"Invite coders", Count(coders, "coder"), coders >= route.AllThree.Answers || (progress.Total() > 0 && progress.Stranded == 0),
 			"Each item goes to three coders unless you choose otherwise. Invite them by link.", "Invite coders", "/team"},
-		{"Send", Number(progress.Total()) + " sent", sent,
-			"See what the audit and the review come to in hours, then send them. To train the team first, start with a calibration round.",
-			"Plan the coding", "/queue"},
+		send,
 		{"Code", Number(progress.Pending) + " to go", sent && progress.Pending == 0,
 			"The coders are at work. Their agreement changes here as they go.", "Watch the agreement", "/agreement"},
 		{"Adjudicate", Number(progress.Disputed) + " waiting", sent && progress.Pending == 0 && progress.Disputed == 0,

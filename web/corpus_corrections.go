@@ -3,14 +3,10 @@ package web
 import (
 	"tercet/internal/browse"
 	"tercet/internal/corpus"
-	"tercet/internal/store"
 	"tercet/templates"
 )
 
 func (s *Server) correctionRoutes() {
-	s.post(pages+"/desk/report", Coders, func(c *call) error {
-		return c.after(s.Browse.Report(c.ctx, c.who, c.field("item"), store.ErrorKind(c.field("kind")), c.field("note")))
-	})
 	s.get(pages+"/corpus/reports", Leads, s.showErrorReports)
 	s.get(pages+"/corpus/item", Readers, s.showItem)
 	s.post(pages+"/corpus/role", Leads, s.setRole)

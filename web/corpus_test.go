@@ -36,7 +36,7 @@ func TestAnErrorIsReportedByKeyboardAndCorrectedByTheLead(t *testing.T) {
 	lead.Press("Send 4 items").See("Sent 4 items")
 
 	coder := site.Tab(s.Coders[0]).Go("/p/study/desk").Until(showing(items[0]))
-	coder.Keys("e" + keys.ArrowDown + keys.ArrowDown + keys.Tab + "2 turns, next").Shot("desk-report").Keys(keys.Enter).See("The lead has your report")
+	coder.Keys("e" + keys.ArrowDown + keys.ArrowDown + keys.Tab + "2 turns, next").Shot("desk-report").Keys(keys.Enter).See("Your report is on its way")
 	coder.Until(showing(items[0])).Shot("desk-reported").Keys("2").Until(showing(items[1])).See("All saved")
 
 	lead.Go("/p/study").Press("See the reports").See("2 turns, next").See("Wrong boundary").Shot("corpus-reports").Press("Open").See("Split it").Shot("corpus-item")

@@ -8,6 +8,7 @@ import (
 	"tercet/internal/corpus"
 	"tercet/internal/review"
 	"tercet/internal/route"
+	"tercet/internal/store"
 	"tercet/templates"
 )
 
@@ -33,8 +34,8 @@ func (s *Server) deskRoutes() {
 	s.get(pages+"/desk/history", Coders, s.history)
 }
 
-// later is the action by which the desk puts an item aside. It is no judgment.
-const later corpus.Action = "later"
+// The desk's actions that are no judgments: putting an item aside, and reporting an error in it.
+const later, reported corpus.Action = "later", "reported"
 
 type deskEntry struct {
 	Item, Key, Replaces string
@@ -43,6 +44,8 @@ type deskEntry struct {
 	Indicator, Note     string
 	Milliseconds        int64
 	Stamp               review.Stamp
+	// Kind is what a report says is wrong.
+	Kind store.ErrorKind
 }
 
 type deskRequest struct {
@@ -91,7 +94,8 @@ func (s *Server) syncDesk(c *call) error {
 	for _, e := range req.Entries {
 		switch err := s.apply(c, e); {
 		case err == nil:
-		case slices.Contains([]corpus.Kind{corpus.Invalid, corpus.Conflict, corpus.NotFound, corpus.TooLarge}, corpus.KindOf(err)):
+		case slices.Contains([]corpus.Kind{corpus.Invalid, corpus.Conflict, corpus.NotFound, corpus.TooLarge}, corpus.KindOf(err)),
+			e.Action == reported && corpus.KindOf(err) == corpus.Forbidden: // the item has left the desk
 			reply.Refused[e.Key] = err.Error()
 		default:
 			return err // the desk keeps them all, and tries again
@@ -117,8 +121,11 @@ func (s *Server) syncDesk(c *call) error {
 }
 
 func (s *Server) apply(c *call, e deskEntry) error {
-	if e.Action == later {
+	switch e.Action {
+	case later:
 		return s.Review.PutAside(c.ctx, c.who, e.Item)
+	case reported:
+		return s.Browse.Report(c.ctx, c.who, e.Item, e.Kind, e.Note)
 	}
 	return s.Review.Save(c.ctx, c.who, review.Entry{Item: e.Item, Key: e.Key, Replaces: e.Replaces, Action: e.Action,
 		Codes: e.Codes, Indicator: e.Indicator, Note: e.Note, Stamp: e.Stamp, Spent: time.Duration(e.Milliseconds) * time.Millisecond})

@@ -163,6 +163,23 @@ func TestAnswersWaitThroughADroppedConnectionAndAReload(t *testing.T) {
 	}
 }
 
+func TestAReportWaitsInTheOutboxAndARefusedOneHoldsNothingUp(t *testing.T) {
+	s, items := deskStudy(t, 3, false)
+	network, tab := flakyTab(t, s)
+	tab.Until(showing(items[0]))
+	network.cut.Store(true)
+	tab.Keys("e" + keys.Tab + "misheard" + keys.Enter).See("1 unsaved").Keys("1").Until(showing(items[1]))
+	tab.Keys("e" + keys.Enter).See("3 unsaved").Keys("l").Until(showing(items[2])).Keys("2").See("5 unsaved")
+	s.Must(s.Browse.Exclude(t.Context(), s.Lead, items[1].Key))
+	tab.Do(chromedp.Reload()).See("5 unsaved")
+	network.cut.Store(false)
+	tab.See("All saved").See("Your report on")
+	wantAnswers(t, s, "NonKC, Share", items[0], items[2])
+	if reports, err := s.Browse.Reports(t.Context(), s.Lead.Project.ID); err != nil || len(reports) != 1 || reports[0].Note != "misheard" {
+		t.Fatalf("the lead has %+v, %v", reports, err)
+	}
+}
+
 func TestAStaleTabShowsTheConflict(t *testing.T) {
 	s, items := deskStudy(t, 3, false)
 	tab := s.Tab(s.Coders[0]).Until(showing(items[0]))

@@ -36,7 +36,7 @@ var open = map[string]web.Guard{
 	"GET ~/codebook":             web.Members, "GET ~/codebook/history": web.Members, "GET ~/codebook/download": web.Members,
 
 	"GET ~/desk": web.Coders, "POST ~/desk/sync": web.Coders, "POST ~/desk/peek": web.Coders, "POST ~/desk/take-back": web.Coders,
-	"GET ~/desk/history": web.Coders, "POST ~/desk/report": web.Coders, "POST /api~/next": web.Coders, "POST /api~/judgments": web.Coders,
+	"GET ~/desk/history": web.Coders, "POST /api~/next": web.Coders, "POST /api~/judgments": web.Coders,
 }
 
 var parameter = regexp.MustCompile(`\{[^}]*\}`)

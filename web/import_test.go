@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"mime/multipart"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,18 +19,8 @@ import (
 )
 
 // sendFiles posts one field, then files given as names and contents by turns.
-func sendFiles(s *studiotest.Study, c *webtest.Client, path, field, value string, files ...string) webtest.Reply {
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	s.Must(form.WriteField(field, value))
-	for i := 0; i < len(files); i += 2 {
-		w, err := form.CreateFormFile("files", files[i])
-		s.Must(err)
-		_, err = w.Write([]byte(files[i+1]))
-		s.Must(err)
-	}
-	s.Must(form.Close())
-	return c.Do("POST", path, form.FormDataContentType(), &body)
+func sendFiles(c *webtest.Client, path, field, value string, files ...string) webtest.Reply {
+	return c.Upload(path, "files", files, field, value)
 }
 
 func previewPath(r webtest.Reply) string {
@@ -41,7 +30,7 @@ func previewPath(r webtest.Reply) string {
 func TestThePreviewAsksOnceForAllFiles(t *testing.T) {
 	s := studiotest.New(t, "talkmoves", 0)
 	lead := webtest.Serve(t, s).Client(s.Lead)
-	path := previewPath(sendFiles(s, lead, "/p/study/import", "purpose", "items",
+	path := previewPath(sendFiles(lead, "/p/study/import", "purpose", "items",
 		"a.csv", "speaker,x,y\nT,Who has an idea about this?,¿Quién tiene una idea de esto?\nBo,We could add them all up.,Podemos sumar todos ellos.\n",
 		"b.csv", "speaker,x,y\nT,Tell me why that is so.,Dime por qué es así.\n", "empty.csv", "",
 	).Want(200, "which column is the text?", "empty.csv: the file is empty"))
@@ -64,15 +53,16 @@ func TestThePreviewShowsDifferencesAndMapsSpellings(t *testing.T) {
 	s := studiotest.New(t, "iam", 0)
 	lead := webtest.Serve(t, s).Client(s.Lead)
 	const file = "text,coder 1,coder 2\nSo both of them hold.,Bargain,Share\n"
-	path := previewPath(sendFiles(s, lead, "/p/study/import", "purpose", "judgments", "a.csv", file).Want(200, "Labels that are not codes"))
+	path := previewPath(sendFiles(lead, "/p/study/import", "purpose", "judgments", "a.csv", file).Want(200, "Labels that are not codes"))
 	lead.Post(path, "revision", "1", "spelling.0", "=Integrate", "import", "1").Want(200)
 	s.Finish()
-	path = previewPath(sendFiles(s, lead, "/p/study/import", "purpose", "judgments", "a.csv", strings.Replace(file, "both", "all", 1)).
+	path = previewPath(sendFiles(lead, "/p/study/import", "purpose", "judgments", "a.csv", strings.Replace(file, "both", "all", 1)).
 		Want(200, "So both of them hold.", "Accept the differences"))
 	lead.Post(path, "revision", "1", "import", "1").Want(422, "differs")
 	lead.Post(path, "revision", "1", "update", "on", "import", "1").Want(200)
 	s.Finish()
 	lead.Get("/p/study/import").Want(200, "1 item, 2 judgments", "1 correction")
+	lead.Get("/p/study").Want(200, "coder 2", "not on the team").Lacks("No coder has joined")
 }
 
 // silence is a WAV file of five seconds.
@@ -91,9 +81,9 @@ func TestOneKeyPlaysTheCurrentUtterance(t *testing.T) {
 	r, err := s.Importer.Import(t.Context(), s.Lead, []importer.File{{Name: "a.csv", Path: path}}, importer.Options{}, nil)
 	s.Must(err)
 	lead := site.Client(s.Lead)
-	sendFiles(s, lead, "/p/study/recordings", "group", "1", "a.html", "<p>").Want(422, "cannot play")
-	sendFiles(s, lead, "/p/study/recordings", "group", "2", "a.wav", silence(s)).Want(404, "has times")
-	sendFiles(s, lead, "/p/study/recordings", "group", "1", "a.wav", silence(s)).Want(200, "a.wav")
+	sendFiles(lead, "/p/study/recordings", "group", "1", "a.html", "<p>").Want(422, "cannot play")
+	sendFiles(lead, "/p/study/recordings", "group", "2", "a.wav", silence(s)).Want(404, "has times")
+	sendFiles(lead, "/p/study/recordings", "group", "1", "a.wav", silence(s)).Want(200, "a.wav")
 	s.Must(s.Importer.Undo(t.Context(), s.Lead, r.ID))
 	if left, err := filepath.Glob(filepath.Join(s.DB.ProjectDir(s.Lead.Project.ID), "recordings", "*")); err != nil || len(left) > 0 {
 		t.Fatal("the recording outlived its lesson: ", left, err)
@@ -101,7 +91,7 @@ func TestOneKeyPlaysTheCurrentUtterance(t *testing.T) {
 
 	_, err = s.Importer.Import(t.Context(), s.Lead, []importer.File{{Name: "a.csv", Path: path}}, importer.Options{}, nil)
 	s.Must(err)
-	sendFiles(s, lead, "/p/study/recordings", "group", "2", "a.wav", silence(s)).Want(200)
+	sendFiles(lead, "/p/study/recordings", "group", "2", "a.wav", silence(s)).Want(200)
 	s.Send(route.Shares{Audit: 1, AuditMax: 400}, route.AllThree)
 	tab := site.Tab(s.Coders[0]).Go("/p/study/desk").See("Why is that?")
 	if status := webtest.Eval[int](tab, `fetch("/p/study/recordings/2", {headers: {Range: "bytes=4-9"}}).then(r => r.status)`); status != 206 {

@@ -140,9 +140,13 @@ func (s *Server) tryLLM(c *call) error {
 	if items, err = s.Review.LookAhead(c.ctx, c.who, items); err != nil {
 		return err
 	}
+	tried, err := s.Projects.Items(c.ctx, items)
+	if err != nil {
+		return err
+	}
 	trials, err := s.Suggest.Try(c.ctx, c.who, items)
 	if err != nil && corpus.KindOf(err) == corpus.Internal {
 		return err
 	}
-	return c.render(templates.LLMTrial(c.page(), trials, err))
+	return c.render(templates.LLMTrial(c.page(), tried, trials, err))
 }

@@ -35,7 +35,12 @@ func TestLeadLabelsWithAnLLMInTheBrowser(t *testing.T) {
 
 	tab := webtest.Serve(t, s).Tab(s.Lead).Go(webtest.Project + "/labelling").See("asks it about 21 items")
 	tab.Press("review the names").See("Priya").Press("Desmos").Press("I have reviewed the names").See("The names are reviewed")
-	tab.Go(webtest.Project + "/labelling/llm").Press("Try on five items").See("What comes after 4 in lesson?")
+	tab.Go(webtest.Project + "/labelling/llm")
+	// A page that is being left answers no script, so the note is looked at in the same turn as the press.
+	if !webtest.Eval[bool](tab, `(trial => [trial.checkVisibility(), trial.requestSubmit(), trial.checkVisibility()].join() === "false,,true")(document.getElementById("trial"))`) {
+		t.Error("nothing shows that the trial is under way")
+	}
+	tab.See("exactly what was sent").Until(`document.querySelectorAll(".tried")[4].innerText.includes("What comes after 4 in lesson?")`)
 	tab.Press("Go on to labelling").See("asks it about").Press("Label 21 items").See("It has answered for every item").See("Next: send to coders")
 
 	if sent := fmt.Sprint(server.Calls()); strings.Contains(sent, "Priya") || !strings.Contains(sent, "Desmos") {
@@ -75,7 +80,7 @@ func TestTrialLeavesOutTheAuditAndCountsAsSeen(t *testing.T) {
 	s.Send(route.Shares{Audit: 0.5, AuditMax: 400}, route.AllThree)
 	server := llmtest.New(t, llmtest.FirstAllowed)
 	s.Must(s.Suggest.Connect(t.Context(), corpus.Operator(s.Lead.Project), server.Endpoint()))
-	webtest.Serve(t, s).Client(s.Lead).Post(webtest.Project+"/labelling/llm/try").Want(http.StatusOK, "Line 5")
+	webtest.Serve(t, s).Client(s.Lead).Post(webtest.Project+"/labelling/llm/try").Want(http.StatusOK, "A scripted answer.")
 
 	q, tried := s.DB.Read(t.Context()), 0
 	for _, item := range items {

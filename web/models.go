@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 
@@ -30,6 +31,7 @@ func (s *Server) modelRoutes() {
 	s.get(api+run+"/predictions.csv", Leads, s.downloadPredictions)
 	s.get(pages+run+"/job.zip", Leads, s.downloadJob)
 	s.upload(pages+run+"/predict", Leads, ingest.MaxFileSize, withFiles(s.predict))
+	s.get(pages+run+"/labelled.csv", Leads, s.downloadLabelled)
 	s.post(pages+run+"/repeat", Leads, func(c *call) error { return c.toRun(s.Evaluate.Repeat(c.ctx, c.who, c.run())) })
 	s.post(pages+run+"/use", Leads, func(c *call) error {
 		if err := s.Evaluate.Adopt(c.ctx, c.who, c.run(), c.field("model")); err != nil {
@@ -89,7 +91,11 @@ func (s *Server) showRun(c *call) error {
 	for _, section := range sections {
 		panels = slices.Concat(panels, section.Panels, section.Confusions)
 	}
-	return c.figures(templates.ModelRun(c.page(), run, sections), panels, run.About())
+	predicting, err := s.Evaluate.Predicting(c.ctx, c.who.Project.ID, run.ID)
+	if err != nil {
+		return err
+	}
+	return c.figures(templates.ModelRun(c.page(), run, sections, predicting), panels, run.About())
 }
 
 func (s *Server) downloadPredictions(c *call) error {
@@ -100,11 +106,15 @@ func (s *Server) downloadPredictions(c *call) error {
 	return c.sendFile(fmt.Sprint("run-", c.run(), "-predictions.csv"), csvType, table)
 }
 
-func (s *Server) predict(c *call, files map[string]evaluate.Part) error {
-	if files["file"].Path == "" {
+func (s *Server) predict(c *call, files map[string]upload) error {
+	if files["file"].path == "" {
 		return corpus.Errorf(corpus.Invalid, "choose the file to label")
 	}
-	table, err := s.Evaluate.Predict(c.ctx, c.who, c.run(), c.field("model"), files["file"])
+	return c.toRun(c.run(), s.Evaluate.StartPredicting(c.ctx, c.who, c.run(), c.field("model"), files["file"].part()))
+}
+
+func (s *Server) downloadLabelled(c *call) error {
+	table, err := s.Evaluate.Predicted(c.ctx, c.who, c.run())
 	if err != nil {
 		return err
 	}
@@ -116,16 +126,17 @@ func (s *Server) downloadJob(c *call) error {
 	if err != nil {
 		return err
 	}
-	c.attach(fmt.Sprint(c.who.Project.Name, "-run-", c.run(), "-job.zip"), "application/zip")
-	archive := zip.NewWriter(c.w)
-	if err := archive.AddFS(folder); err != nil {
-		return err
-	}
-	return archive.Close()
+	return c.stream(fmt.Sprint(c.who.Project.Name, "-run-", c.run(), "-job.zip"), "application/zip", func(w io.Writer) error {
+		archive := zip.NewWriter(w)
+		if err := archive.AddFS(folder); err != nil {
+			return err
+		}
+		return archive.Close()
+	})
 }
 
-func (s *Server) bringBack(c *call, files map[string]evaluate.Part) (err error) {
-	archive, err := zip.OpenReader(files["file"].Path)
+func (s *Server) bringBack(c *call, files map[string]upload) (err error) {
+	archive, err := zip.OpenReader(files["file"].path)
 	if err != nil {
 		return corpus.Errorf(corpus.Invalid, "this is not a zip file; zip the trained job's folder, and choose that")
 	}

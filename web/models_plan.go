@@ -2,12 +2,7 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"mime/multipart"
-	"net/http"
-	"os"
 	"strings"
 
 	"tercet/internal/corpus"
@@ -15,45 +10,6 @@ import (
 	"tercet/internal/finetune"
 	"tercet/templates"
 )
-
-// withFiles gives a handler the first file of each of a form's fields, on disk until it returns.
-func withFiles(handle func(*call, map[string]evaluate.Part) error) func(*call) error {
-	return func(c *call) (err error) {
-		if err := c.r.ParseMultipartForm(formLimit); errors.Is(err, http.ErrNotMultipart) {
-			return handle(c, nil)
-		} else if err != nil {
-			return badBody(err)
-		}
-		dir, err := os.MkdirTemp(c.s.DB.Dir, "upload-")
-		defer func() { err = errors.Join(err, os.RemoveAll(dir), c.r.MultipartForm.RemoveAll()) }()
-		if err != nil {
-			return fmt.Errorf("keep the upload: %w", err)
-		}
-		files := map[string]evaluate.Part{}
-		for field, headers := range c.r.MultipartForm.File {
-			path, err := keepUpload(dir, headers[0])
-			if err != nil {
-				return fmt.Errorf("keep the upload: %w", err)
-			}
-			files[field] = evaluate.Part{Corpus: headers[0].Filename, Path: path}
-		}
-		return handle(c, files)
-	}
-}
-
-func keepUpload(dir string, header *multipart.FileHeader) (path string, err error) {
-	upload, err := header.Open()
-	if err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, upload.Close()) }()
-	file, err := os.CreateTemp(dir, "")
-	if err != nil {
-		return "", err
-	}
-	_, err = io.Copy(file, upload)
-	return file.Name(), errors.Join(err, file.Close())
-}
 
 func (s *Server) planRun(c *call) error {
 	corpora, err := s.Evaluate.Corpora(c.ctx, c.who.Project.ID)
@@ -63,9 +19,11 @@ func (s *Server) planRun(c *call) error {
 	return c.render(templates.NewModelRun(c.page(), corpora))
 }
 
+func (u upload) part() evaluate.Part { return evaluate.Part{Corpus: u.name, Path: u.path} }
+
 // mix reads a corpus, given as a file or else by its id, and the one that it may be mixed with.
-func (c *call) mix(field string, files map[string]evaluate.Part, n *numbers) (mix evaluate.Mix) {
-	first := cmp.Or(files[field+"_file"], evaluate.Part{Corpus: c.field(field)})
+func (c *call) mix(field string, files map[string]upload, n *numbers) (mix evaluate.Mix) {
+	first := cmp.Or(files[field+"_file"].part(), evaluate.Part{Corpus: c.field(field)})
 	for i, part := range []evaluate.Part{first, {Corpus: c.field(field + "_mixed")}} {
 		if part.Corpus != "" {
 			part.Share = n.int(fmt.Sprint(field, "_share", i), "a side of the ratio", 0)
@@ -75,7 +33,7 @@ func (c *call) mix(field string, files map[string]evaluate.Part, n *numbers) (mi
 	return mix
 }
 
-func (s *Server) startRun(c *call, files map[string]evaluate.Part) error {
+func (s *Server) startRun(c *call, files map[string]upload) error {
 	n := &numbers{c: c}
 	plan := evaluate.Plan{Train: c.mix("train", files, n), Ablation: c.field("ablation") != "", AllPairs: c.field("all_pairs") != "",
 		Folds: n.int("folds", "the number of folds", 0), Seed: uint64(n.int("seed", "the seed", 1)), Sample: n.int("sample", "the sample", 0),

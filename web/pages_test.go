@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"html"
 	"maps"
 	"net/http"
@@ -16,50 +17,13 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"tercet/internal/corpus"
-	"tercet/internal/route"
-	"tercet/internal/studio/studiotest"
 	"tercet/internal/testenv"
-	"tercet/kb"
 	"tercet/web/webtest"
 )
 
-// markup goes into every field that users fill. If it is ever taken for HTML, the page has an element <x-injected>.
-const markup = `"'><x-injected>'); DROP TABLE items; --`
-
-// busyStudy has something to show on every page.
-func busyStudy(t *testing.T) *webtest.Site {
-	book, err := kb.Load("iam")
-	if err != nil {
-		t.Fatal(err)
-	}
-	first := book.First()
-	book.Name, first.Name, first.Codes[0].Name, first.Codes[0].Definition, first.Codes[0].Family = markup, markup, markup, markup, markup
-	first.Codes[0].Examples[0].Text, first.Codes[0].Indicators[0].Name = markup, markup
-	s := studiotest.NewWith(t, book, 2)
-	s.Coders = append(s.Coders, s.Join(markup, corpus.Coder))
-	items := append(s.AddTurns(markup, corpus.Turn{Speaker: markup, Text: markup}), s.AddLesson("lesson", 90)...)
-	s.Script(items)
-	s.Send(route.Shares{Review: 0.1, Audit: 0.6, AuditMax: 400}, route.AllThree)
-	for i, coder := range s.Coders {
-		s.Work(coder, func(it corpus.Item) corpus.CodeID {
-			if it.Position <= 12 {
-				return first.Codes[i].ID
-			}
-			return first.Codes[int(it.Position)%4].ID
-		})
-	}
-	_, err = s.Review.Calibrate(t.Context(), s.Lead, 5)
-	s.Must(err)
-	disputes, err := s.Review.Disputes(t.Context(), s.Lead.Project.ID)
-	s.Must(err)
-	s.Must(s.Review.Remark(t.Context(), s.Coders[2], disputes[0], markup))
-	s.Must(s.Review.Rule(t.Context(), s.Lead, disputes[1], []corpus.CodeID{first.Codes[0].ID}, markup))
-	return webtest.Serve(t, s)
-}
-
 var href = regexp.MustCompile(`<a [^>]*href="(/[^"]*)"`)
 
-// crawl follows links from some paths, and gives one address for each route that answers with a page.
+// crawl follows links from some paths. For each route that it reaches, it gives the address of a page, or "" for a file.
 func crawl(s *webtest.Site, c *webtest.Client, paths ...string) map[string]string {
 	pages, tried := map[string]string{}, map[string]bool{}
 	pattern := func(path string) string {
@@ -79,6 +43,7 @@ func crawl(s *webtest.Site, c *webtest.Client, paths ...string) map[string]strin
 		if media := reply.Header.Get("Content-Type"); strings.Contains(media, "html") || strings.Contains(media, "svg") {
 			reply.Lacks("<x-injected")
 		}
+		pages[pattern(path)] += ""
 		if !strings.Contains(reply.Header.Get("Content-Type"), "html") || reply.Header.Get("Content-Disposition") != "" {
 			continue
 		}
@@ -92,6 +57,12 @@ func crawl(s *webtest.Site, c *webtest.Client, paths ...string) map[string]strin
 	return pages
 }
 
+// unlinked are where a lead's crawl starts: pages that no link leads to, or only a form.
+var unlinked = []string{"/", webtest.Project, "/sign-in", webtest.Project + "/models/1", webtest.Project + "/findings/timeline?group=lesson", webtest.Project + "/models/2/job.zip"}
+
+// notCrawled are the routes that give a lead no page: the coders' own are visited apart.
+var notCrawled = []string{"/healthz", "/join/{secret}", "/events", "/codes.css", "/desk", "/desk/history"}
+
 func TestEveryLinkWorksAndMarkupStaysText(t *testing.T) {
 	s := busyStudy(t)
 	for _, m := range []corpus.Member{s.Lead, s.Join("viewer", corpus.Viewer), s.Coders[0]} {
@@ -99,7 +70,40 @@ func TestEveryLinkWorksAndMarkupStaysText(t *testing.T) {
 			t.Errorf("%s reaches only %v", m.Name, pages)
 		}
 	}
-	s.Client(s.Lead).Get(webtest.Project+"/corpus").Want(200, "&lt;x-injected&gt;")
+	lead, typed := s.Client(s.Lead), url.QueryEscape(markup)
+	pages := crawl(s, lead, unlinked...)
+	for _, route := range s.Server.Routes() {
+		pattern := strings.TrimPrefix(route.Pattern, "/p/{project}")
+		if _, reached := pages[route.Pattern]; !reached && route.Method == http.MethodGet && !strings.HasPrefix(pattern, "/api/") && !slices.Contains(notCrawled, pattern) {
+			t.Errorf("no link leads to %s", route.Pattern)
+		}
+	}
+	shows := func(reply webtest.Reply) {
+		t.Helper()
+		if reply.Lacks("<x-injected"); !strings.Contains(reply.Body, "&lt;x-injected&gt;") {
+			t.Errorf("%s has none of the markup, with status %d", reply.Path, reply.Status)
+		}
+	}
+	for _, path := range strings.Fields(`/corpus /corpus/reports /corpus/columns /import /collect /knowledge /knowledge/misplaced /names /labelling/llm
+		/rounds /team /log /codebook/history /ratings /ratings/2 /ratings/1/rate /ratings/1/rate?batch=1 /models /models/1 /methods
+		/models/1?figure=confusion-1-1&format=svg /corpus?text=* /corpus/send?speaker=* /corpus/item?item=*1:1 /knowledge?q=* /findings?by=column&column=*
+		/findings/timeline?group=* /erase?what=participant&speaker=*&spellings=* /erase?what=group&group=*x`) {
+		shows(lead.Get(webtest.Project + strings.ReplaceAll(path, "*", typed)))
+	}
+	shows(lead.Get("/"))
+	shows(lead.Get(pages["/p/{project}/import/preview/{draft}"]))
+	shows(lead.Post(webtest.Project + "/labelling/llm/try"))
+	shows(lead.Post(webtest.Project+"/models/generate", "method", "templates", "templates", "["+markup+"x]\n"+markup))
+	shows(lead.Upload(webtest.Project+"/agreement/table", "file", markedFile(s, "", []string{markup, "b"}, []string{markup, markup}, []string{"a", markup}), "coders", markup+",b"))
+	shows(s.Stranger().Get("/sign-in?next=/" + typed))
+	coder := s.Client(s.Coders[0])
+	shows(coder.Get(webtest.Project + "/desk/history"))
+	shows(coder.Get(webtest.Project + "/desk?item=" + typed))
+	var dealt struct{ Cards, Past []struct{ HTML string } }
+	coder.PostJSON(webtest.Project+"/desk/sync", map[string]int{"past": 0}).Want(200).Decode(&dealt)
+	if cards := fmt.Sprint(dealt); strings.Contains(cards, "<x-injected") || !strings.Contains(cards, "&lt;x-injected&gt;") {
+		t.Errorf("the desk's cards are %s", cards)
+	}
 }
 
 // TestEveryPageIsAccessible runs axe-core, whose axe.min.js TERCET_AXE names, on every page in light and in dark.
@@ -123,10 +127,17 @@ func TestEveryPageIsAccessible(t *testing.T) {
 		}
 	}
 	tab := s.Tab(s.Lead)
-	pages := crawl(s, s.Client(s.Lead), "/", "/sign-in")
-	for _, name := range slices.Sorted(maps.Keys(pages)) {
-		check(tab.Go(pages[name]), name)
+	pages := crawl(s, s.Client(s.Lead), unlinked...)
+	// Some routes have pages of more than one kind.
+	for _, path := range []string{"/models/2", "/ratings/1/rate?batch=1", "/erase?what=project", "/corpus?text=after"} {
+		pages[path] = webtest.Project + path
 	}
+	for _, name := range slices.Sorted(maps.Keys(pages)) {
+		if pages[name] != "" {
+			check(tab.Go(pages[name]), name)
+		}
+	}
+	check(tab.Go(webtest.Project+"/labelling/llm").Press("Try on five").See("exactly what was sent"), "/labelling/llm/try")
 	tab = s.Tab(s.Coders[0]).Until(onScreen)
 	check(tab, "/desk")
 	check(tab.Keys("1zcd").See("You have coded"), "/desk/definitions")

@@ -1,10 +1,7 @@
 package web
 
 import (
-	"errors"
-	"io"
 	"net/http"
-	"os"
 	"strings"
 
 	"tercet/internal/corpus"
@@ -15,7 +12,7 @@ import (
 
 func (s *Server) projectRoutes() {
 	s.get("/", SignedIn, s.listProjects)
-	s.upload("/projects", SignedIn, formLimit, s.createProject)
+	s.upload("/projects", SignedIn, formLimit, withFiles(s.createProject))
 	s.post("/projects/take", Admins, s.takeProject)
 	s.get(pages, Members, s.overview)
 	s.get(pages+"/events", Members, s.events)
@@ -45,7 +42,7 @@ func (s *Server) listProjects(c *call) error {
 	return c.render(templates.Projects(c.page(), mine))
 }
 
-func (s *Server) createProject(c *call) error {
+func (s *Server) createProject(c *call, files map[string]upload) error {
 	mine, err := s.Accounts.Projects(c.ctx, c.caller.User)
 	if err != nil {
 		return err
@@ -53,7 +50,7 @@ func (s *Server) createProject(c *call) error {
 	if !mine.MayCreate {
 		return corpus.Errorf(corpus.Forbidden, "only administrators and leads can create a project")
 	}
-	book, unused, err := chosenCodebook(c)
+	book, unused, err := chosenCodebook(c, files["file"])
 	if err != nil {
 		return err
 	}
@@ -67,31 +64,16 @@ func (s *Server) createProject(c *call) error {
 	return c.redirect(templates.ProjectURL(p.Name))
 }
 
-func chosenCodebook(c *call) (book *corpus.Codebook, unused []string, err error) {
-	if err := c.r.ParseMultipartForm(formLimit); !errors.Is(err, http.ErrNotMultipart) && err != nil {
-		return nil, nil, badBody(err)
-	}
-	switch name := c.field("codebook"); name {
-	case "typed":
+func chosenCodebook(c *call, file upload) (book *corpus.Codebook, unused []string, err error) {
+	switch name := c.field("codebook"); {
+	case name == "typed":
 		return project.Start{Typed: c.field("codes")}.Codebook()
-	case "file":
-	default:
+	case name != "file":
 		return project.Start{Builtin: name}.Codebook()
-	}
-	file, header, err := c.r.FormFile("file")
-	if err != nil {
+	case file.path == "":
 		return nil, nil, corpus.Errorf(corpus.Invalid, "choose the codebook's file")
 	}
-	// Tables are read from disk.
-	saved, err := os.CreateTemp("", "tercet-codebook-")
-	if err != nil {
-		return nil, nil, errors.Join(err, file.Close())
-	}
-	_, err = io.Copy(saved, file)
-	if err = errors.Join(err, saved.Close(), file.Close()); err == nil {
-		book, unused, err = project.Start{Path: saved.Name(), File: header.Filename}.Codebook()
-	}
-	return book, unused, errors.Join(err, os.Remove(saved.Name()))
+	return project.Start{Path: file.path, File: file.name}.Codebook()
 }
 
 func (s *Server) takeProject(c *call) error {
@@ -134,9 +116,10 @@ func codeColours(c *call) error {
 }
 
 func (s *Server) showLog(c *call) error {
-	entries, err := s.Projects.Log(c.ctx, c.who.Project.ID)
+	page := int(id[int32](c, "page"))
+	entries, more, err := s.Projects.Log(c.ctx, c.who.Project.ID, page)
 	if err != nil {
 		return err
 	}
-	return c.render(templates.Log(c.page(), entries))
+	return c.render(templates.Log(c.page(), entries, page, more))
 }

@@ -8,6 +8,8 @@ import (
 	keys "github.com/chromedp/chromedp/kb"
 
 	"tercet/internal/corpus"
+	"tercet/internal/route"
+	"tercet/internal/store"
 	"tercet/internal/studio/studiotest"
 	"tercet/web/webtest"
 )
@@ -42,7 +44,7 @@ func TestTheIAMStudysProcedure(t *testing.T) {
 	calibrate := func(round string, third func(string) string) {
 		lead.Go(webtest.Project+"/rounds").Fill("[name=items]", "8").Press("Start a calibration round").See("Sent 8 items as “" + round)
 		for i, key := range []func(string) string{truth, truth, third} {
-			if n := codeAll(desks[i].Until(onScreen), key); n != 8 {
+			if n := codeAll(desks[i].Until(onScreen).See("8 left"), key); n != 8 {
 				t.Fatalf("coder %d had %d items in %s", i+1, n, round)
 			}
 		}
@@ -97,6 +99,37 @@ func TestTheIAMStudysProcedure(t *testing.T) {
 	if sources[corpus.Adjudicated] != 1 || sources[corpus.Unanimous]+sources[corpus.Majority] != 8+8+7 {
 		t.Errorf("verdicts: %v", sources)
 	}
+}
+
+func TestTheNextStepAfterACalibrationIsNotToDownload(t *testing.T) {
+	study := studiotest.New(t, "iam", 3)
+	items := study.AddLesson("lesson", 40)
+	lead := webtest.Serve(t, study).Client(study.Lead)
+	lead.Post(webtest.Project+"/rounds/calibrate", "items", "4").Want(200)
+	lead.Get(webtest.Project).Want(200, "Label the items")
+	study.Script(items)
+	lead.Get(webtest.Project).Want(200, "The coders are calibrating")
+	for _, coder := range study.Coders {
+		study.Work(coder, func(corpus.Item) corpus.CodeID { return study.Code("Share") })
+	}
+	lead.Get(webtest.Project).Want(200, "The calibration is coded", "Plan the coding").Lacks("Download the corpus")
+	study.Send(route.Shares{Review: 0.1}, route.AllThree)
+	lead.Get(webtest.Project).Want(200, "The coders are at work")
+	study.AddLesson("later", 2)
+	lead.Get(webtest.Project).Want(200, "Label the items")
+}
+
+func TestTheLogGoesBackToItsFirstLine(t *testing.T) {
+	s := studiotest.New(t, "iam", 0)
+	s.Must(s.DB.Write(t.Context(), func(tx *store.Tx) (err error) {
+		for i := 0; i < 250 && err == nil; i++ {
+			err = tx.Log(s.Lead, "did thing %d.", i)
+		}
+		return err
+	}))
+	lead := webtest.Serve(t, s).Client(s.Lead)
+	lead.Get(webtest.Project+"/log").Want(200, "thing 249.", "thing 52.", "/log?page=1").Lacks("thing 0.")
+	lead.Get(webtest.Project+"/log?page=1").Want(200, "thing 0.", "created the project").Lacks("thing 52.", "/log?page=2")
 }
 
 func TestThePlanFollowsTheFormBeforeAnythingIsSent(t *testing.T) {

@@ -92,63 +92,6 @@ func (w *work) reader(ctx context.Context) (*reader, error) {
 	return newReader(w.db.Read(ctx), w.project, w.material, Plan{})
 }
 
-// Predict labels a file with one of a run's models, as CSV: the mean of its folds' probabilities, and their entropy over
-// the log of the number of codes allowed. A lesson that was trained on gets the fold's model that did not see it.
-// The models that are trained in Go are trained again for this, from the run's own talk.
-func (s *Service) Predict(ctx context.Context, who corpus.Member, id store.RunID, modelID string, file Part) ([]byte, error) {
-	w, err := s.open(ctx, who.Project, id)
-	if err != nil {
-		return nil, err
-	}
-	model, err := w.run.choose(modelID)
-	if err != nil {
-		return nil, err
-	}
-	r, err := w.reader(ctx)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := r.file(file.Corpus, file.Path, ingest.PurposeItems)
-	if err != nil {
-		return nil, err
-	}
-	// The file may be the project's own talk.
-	if err := s.review.LookAtAll(ctx, who, corpus.SeenSuggestion); err != nil {
-		return nil, err
-	}
-	first := len(w.Entries)
-	w.want(entries)
-	g, err := w.guess(ctx, model)
-	if err != nil {
-		return nil, err
-	}
-	rows := [][]string{{"id", "group", "speaker", "role", "text", "code", "source", "confidence", "entropy"}}
-	for _, code := range w.Dimension.Codes {
-		rows[0] = append(rows[0], "p("+code.Name+")")
-	}
-	for i := first; i < len(w.Entries); i++ {
-		e, t, p := w.Entries[i], w.turn(w.Entries[i]), g.row(i)
-		code := map[bool]string{true: w.Dimension.Codes[g.best(i)].Name}[slices.Max(p) > 0]
-		row := []string{e.Key, w.Dialogues[e.Dialogue].Name, t.Speaker, string(t.Role), t.Text, code, string(corpus.Machine), decimal(slices.Max(p)), decimal(entropy(p))}
-		for _, x := range p {
-			row = append(row, decimal(x))
-		}
-		rows = append(rows, row)
-	}
-	return guarded(rows)
-}
-
-// entropy is divided by the log of the number of codes allowed, which are those with any probability.
-func entropy(p []float32) float64 {
-	sum, allowed := 0.0, 0
-	for _, x := range p {
-		if x > 0 {
-			sum, allowed = sum-float64(x)*math.Log(float64(x)), allowed+1
-		}
-	}
-	return sum / math.Log(float64(max(allowed, 2)))
-}
-
 type adoption struct {
 	Run    store.RunID
 	Model  int

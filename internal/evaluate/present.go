@@ -146,6 +146,11 @@ func (r Run) set(number int, set Set) Section {
 	scores := Table{Title: corpus.Sprintf("Scores on %d items", set.Models[0].Plain.Items),
 		Rows: [][]string{{"Model", "Accuracy", "Weighted F1", "κ", "Macro-F1", "95% by item", "95% by group"}},
 		Note: "The intervals are macro-F1's, from resampling items and from resampling lessons or videos. For the second: " + set.Models[0].Cluster.Interval}
+	byGroup := interval
+	if set.FewGroups {
+		byGroup = func(stats.Figure) string { return "undefined" }
+		scores.Note = "The intervals are macro-F1's. " + set.Models[0].Cluster.Interval
+	}
 	if set.Coders.Defined() {
 		scores.Note = "The coders' own mean κ on these items is " + report.Coefficient.Phrase(set.Coders) + ". " + scores.Note
 	}
@@ -162,14 +167,14 @@ func (r Run) set(number int, set Set) Section {
 	section := Section{Title: set.Name}
 	for model, s := range set.Models {
 		label := r.Plan.Models[model].Label()
-		row := []string{label, value(s.Plain.Accuracy), value(s.Plain.WeightedF1), value(s.Plain.Kappa), value(s.Plain.MacroF1), interval(s.Plain.MacroF1), interval(s.Cluster.MacroF1)}
+		row := []string{label, value(s.Plain.Accuracy), value(s.Plain.WeightedF1), value(s.Plain.Kappa), value(s.Plain.MacroF1), interval(s.Plain.MacroF1), byGroup(s.Cluster.MacroF1)}
 		for _, f := range s.ByRole {
 			row = append(row, value(f))
 		}
 		scores.Rows = append(scores.Rows, row)
 		for class, c := range s.Plain.PerClass {
 			codes.Rows = append(codes.Rows, []string{label + ": " + r.Results.Codes[class].Name, corpus.Sprintf("%d", c.Recall.N),
-				value(c.Precision), value(c.Recall), value(c.F1), interval(c.F1), interval(s.Cluster.PerClass[class].F1)})
+				value(c.Precision), value(c.Recall), value(c.F1), interval(c.F1), byGroup(s.Cluster.PerClass[class].F1)})
 		}
 		for i, d := range s.ByDomain {
 			domains.Rows = append(domains.Rows, []string{label + ": " + set.Domains[i].Name, corpus.Sprintf("%d", d.Items),

@@ -35,6 +35,8 @@ type Set struct {
 	// Coders is the mean κ of the coders' blind answers to them.
 	Coders stats.Figure
 	Roles  []corpus.Role
+	// FewGroups says that there are too few lessons or videos to resample, so that the Cluster intervals are by item.
+	FewGroups bool
 	// Domains is empty unless the plan names a column that has from 1 to maxDomains values here.
 	Domains []Domain
 	Models  []SetScores
@@ -153,6 +155,12 @@ func (r Results) macroF1s() [][]float64 {
 
 func (m *material) scoreSet(plan Plan, name string, entries []int, all []guesses) Set {
 	set := Set{Name: name, Coders: m.agreement(entries, plan.Seed)}
+	var sizes []int
+	_, byGroup := partition(m, entries, func(e entry) int { return e.Group })
+	for _, group := range byGroup {
+		sizes = append(sizes, len(group))
+	}
+	set.FewGroups = !stats.EnoughGroups(sizes)
 	roles, byRole := partition(m, entries, func(e entry) corpus.Role { return m.turn(e).Role })
 	if len(roles) > 1 {
 		set.Roles = roles

@@ -16,7 +16,8 @@ import (
 
 // The kinds of job.
 const (
-	runJob store.JobKind = "evaluate"
+	runJob     store.JobKind = "evaluate"
+	predictJob store.JobKind = "predict"
 	// AdoptJob makes a trained model a source of suggestions.
 	AdoptJob store.JobKind = "adopt"
 )
@@ -32,6 +33,7 @@ type Service struct {
 func New(db *store.DB, runner *jobs.Runner, gates *review.Service, machine *suggest.Service) *Service {
 	s := &Service{db, gates, machine}
 	runner.Handle(runJob, s.carryOut)
+	runner.Handle(predictJob, s.labelFile)
 	runner.Handle(AdoptJob, s.adopt)
 	return s
 }

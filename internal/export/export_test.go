@@ -161,7 +161,7 @@ func TestALeadWhoStillCodesGetsNoLabelsOfTheirItems(t *testing.T) {
 	if seen, err := q.Seen(s.Lead.Project.ID, s.Lead.ID, items[0].ID); err != nil || seen != corpus.SeenAnswers {
 		t.Errorf("after downloading its verdict, the lead has seen %v of an item (%v)", seen, err)
 	}
-	log, err := q.LogEntries(s.Lead.Project.ID, 100)
+	log, err := q.LogEntries(s.Lead.Project.ID, 0, 100)
 	s.Must(err)
 	downloads := 0
 	for _, entry := range log {

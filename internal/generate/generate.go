@@ -139,8 +139,11 @@ func (s *Service) generate(ctx context.Context, job *jobs.Run) error {
 			short = append(short, fmt.Sprintf("%s (%d)", code.Name, n))
 		}
 	}
-	job.Result("Made %d synthetic examples from %s, as the corpus examples:%d.%s", len(set.examples), source, id,
-		map[bool]string{true: " There were too few different ones of " + strings.Join(short, ", ") + "."}[len(short) > 0])
+	result := corpus.Sprintf("Made %d synthetic examples from %s. On the command line they are examples:%s.", len(set.examples), source, fmt.Sprint(id))
+	if len(short) > 0 {
+		result += " There were too few different ones of " + strings.Join(short, ", ") + "."
+	}
+	job.Result("%s", result)
 	return nil
 }
 

@@ -110,14 +110,27 @@ func (s *Service) Groups(ctx context.Context, project corpus.ProjectID) ([]corpu
 	return s.db.Read(ctx).Groups(project)
 }
 
-// Log lists the latest things that members changed or exported.
-func (s *Service) Log(ctx context.Context, project corpus.ProjectID) ([]store.LogEntry, error) {
-	return s.db.Read(ctx).LogEntries(project, 1000)
+// Log lists a page of the things that members changed or exported, newest first, and reports whether there are older ones.
+func (s *Service) Log(ctx context.Context, project corpus.ProjectID, page int) (entries []store.LogEntry, more bool, err error) {
+	const size = 200
+	entries, err = s.db.Read(ctx).LogEntries(project, page*size, size+1)
+	return entries[:min(len(entries), size)], len(entries) > size, err
 }
 
 // Item finds an item by the id that users see.
 func (s *Service) Item(ctx context.Context, project corpus.ProjectID, key string) (corpus.Item, error) {
 	return s.db.Read(ctx).ItemKeyed(project, key)
+}
+
+// Items reads a few items.
+func (s *Service) Items(ctx context.Context, ids []corpus.ItemID) (items map[corpus.ItemID]corpus.Item, err error) {
+	items = map[corpus.ItemID]corpus.Item{}
+	for _, id := range ids {
+		if items[id], err = s.db.Read(ctx).Item(id); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
 }
 
 // All lists every project.

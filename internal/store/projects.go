@@ -161,8 +161,8 @@ func (tx *Tx) Log(who corpus.Member, format string, args ...any) error {
 		who.Project.ID, who.Name, fmt.Sprintf(format, args...), tx.now())
 }
 
-// LogEntries lists the latest entries, newest first.
-func (q *Queries) LogEntries(project corpus.ProjectID, limit int) ([]LogEntry, error) {
+// LogEntries lists some entries, newest first.
+func (q *Queries) LogEntries(project corpus.ProjectID, offset, limit int) ([]LogEntry, error) {
 	return all(q, func(e *LogEntry) []any { return []any{&e.Who, &e.What, asTime{&e.At}} },
-		`SELECT who, what, at FROM log WHERE project_id = ? ORDER BY id DESC LIMIT ?`, project, limit)
+		`SELECT who, what, at FROM log WHERE project_id = ? ORDER BY id DESC LIMIT ? OFFSET ?`, project, limit, offset)
 }

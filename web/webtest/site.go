@@ -2,13 +2,16 @@
 package webtest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
+	"mime/multipart"
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -125,6 +128,24 @@ func (c *Client) Post(path string, fields ...string) Reply {
 		form.Add(fields[i], fields[i+1])
 	}
 	return c.Do(http.MethodPost, path, "application/x-www-form-urlencoded", strings.NewReader(form.Encode()))
+}
+
+// Upload sends a form with files in one field. Files are names and contents by turns, and fields are as for Post.
+func (c *Client) Upload(path, field string, files []string, fields ...string) Reply {
+	c.site.t.Helper()
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for pair := range slices.Chunk(fields, 2) {
+		c.site.Must(form.WriteField(pair[0], pair[1]))
+	}
+	for file := range slices.Chunk(files, 2) {
+		w, err := form.CreateFormFile(field, file[0])
+		c.site.Must(err)
+		_, err = io.WriteString(w, file[1])
+		c.site.Must(err)
+	}
+	c.site.Must(form.Close())
+	return c.Do(http.MethodPost, path, form.FormDataContentType(), &body)
 }
 
 // PostJSON sends a value as JSON.

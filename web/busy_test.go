@@ -1,0 +1,144 @@
+package web_test
+
+import (
+	"encoding/csv"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"tercet/internal/corpus"
+	"tercet/internal/ingest/youtube/youtubetest"
+	"tercet/internal/llm/llmtest"
+	"tercet/internal/review"
+	"tercet/internal/route"
+	"tercet/internal/store"
+	"tercet/internal/studio/studiotest"
+	"tercet/kb"
+	"tercet/web/webtest"
+)
+
+// markup goes into every field that users fill. If it is ever taken for HTML, the page has an element <x-injected>.
+const markup = `"'><x-injected>'); DROP TABLE items; --`
+
+// busyStudy has something to show on every page, with markup wherever a user can put it.
+func busyStudy(t *testing.T) *webtest.Site {
+	book, err := kb.Load("iam")
+	if err != nil {
+		t.Fatal(err)
+	}
+	first := book.First()
+	book.Name, first.Name, first.Codes[0].Name, first.Codes[0].Definition, first.Codes[0].Family = markup, markup, markup, markup, markup
+	first.Codes[0].Examples[0].Text, first.Codes[0].Indicators[0].Name = markup, markup
+	s := studiotest.NewWith(t, book, 2)
+	s.Coders = append(s.Coders, s.Join(markup, corpus.Coder))
+	items := append(s.AddTurns(markup, corpus.Turn{Speaker: markup, Text: markup}), s.AddLesson("lesson", 90)...)
+	s.Script(items)
+	s.Send(route.Shares{Review: 0.1, Audit: 0.6, AuditMax: 400}, route.AllThree)
+	for i, coder := range s.Coders {
+		s.Work(coder, func(it corpus.Item) corpus.CodeID {
+			if it.Position <= 12 {
+				return first.Codes[i].ID
+			}
+			return first.Codes[int(it.Position)%4].ID
+		})
+	}
+	_, err = s.Review.Calibrate(t.Context(), s.Lead, 5)
+	s.Must(err)
+	disputes, err := s.Review.Disputes(t.Context(), s.Lead.Project.ID)
+	s.Must(err)
+	s.Must(s.Review.Remark(t.Context(), s.Coders[2], disputes[0], markup))
+	s.Must(s.Review.Rule(t.Context(), s.Lead, disputes[1], []corpus.CodeID{first.Codes[0].ID}, markup))
+	site := webtest.Serve(t, s)
+	lead := site.Client(s.Lead)
+	fillCorpus(site, lead, items)
+	fillLabelling(t, site, lead)
+	fillExtras(site, lead)
+	s.Finish()
+	stallCollection(t, site, lead)
+	return site
+}
+
+// markedFile is the name and the content of a table.
+func markedFile(s *webtest.Site, suffix string, rows ...[]string) []string {
+	var text strings.Builder
+	s.Must(csv.NewWriter(&text).WriteAll(rows))
+	return []string{markup + suffix + ".csv", text.String()}
+}
+
+// fillCorpus imports, corrects and sends items, and leaves one upload waiting in its preview.
+func fillCorpus(s *webtest.Site, lead *webtest.Client, items []corpus.Item) {
+	const p = webtest.Project
+	talk := [][]string{{"speaker", "text", "start", "label", markup}, {markup, markup + " Well done, Priya.", "1", markup, markup}, {"T", "And then?", "2", markup + "?", "b"}}
+	preview := previewPath(lead.Upload(p+"/import", "files", markedFile(s, "1", talk...), "purpose", "items").Want(200))
+	lead.Post(preview, "revision", "1", "import", "1").Want(200)
+	s.Finish()
+	imported := markup + "1:1"
+	item, err := s.Projects.Item(s.T.Context(), s.Lead.Project.ID, imported)
+	s.Must(err)
+	lead.Upload(p+"/recordings", "recording", []string{markup + ".wav", silence(s.Study)}, "group", fmt.Sprint(item.GroupID)).Want(200)
+	lead.Post(p+"/corpus/columns", "column", markup).Want(200)
+	lead.Post(p+"/corpus/item/correct", "item", imported, "speaker", markup, "role", "student", "text", markup+" Well done again, Priya.").Want(200)
+	lead.Post(p+"/corpus/send", "group", markup+"1", "name", markup).Want(200)
+	hand, err := s.Review.Hand(s.T.Context(), s.Coders[0], 8)
+	s.Must(err)
+	s.Must(s.Browse.Report(s.T.Context(), s.Coders[0], hand[0].Key, store.WrongText, markup))
+	s.Must(s.Review.Save(s.T.Context(), s.Coders[0], review.Entry{Item: hand[0].Key, Key: "noted", Action: corpus.Answered,
+		Codes: []corpus.CodeID{s.Code(markup)}, Note: markup, Indicator: markup}))
+	lead.Post(p+"/corpus/item/exclude", "item", items[len(items)-1].Key).Want(200)
+	lead.Upload(p+"/import", "files", markedFile(s, "2", talk...), "purpose", "items").Want(200)
+}
+
+// fillLabelling fills the knowledge base and the roster, and connects an LLM that answers with markup.
+func fillLabelling(t *testing.T, s *webtest.Site, lead *webtest.Client) {
+	const p = webtest.Project
+	lead.Post(p+"/labelling/model", "encoder", "ngrams", "stage", "classifier", "stage", "alignment").Want(200)
+	lead.Post(p+"/knowledge/add", "code", fmt.Sprint(s.Code("Share")), "before", markup, "text", markup+" again").Want(200)
+	lead.Post(p + "/knowledge/check").Want(200)
+	lead.Post(p+"/names", "roster", markup).Want(200)
+	server := llmtest.New(t, func(call llmtest.Call) llmtest.Reply {
+		reply := llmtest.FirstAllowed(call)
+		reply.Text = strings.ReplaceAll(reply.Text, `"A scripted answer."`, webtest.Quote(markup))
+		return reply
+	})
+	lead.Post(p+"/labelling/llm", "url", server.URL, "model", markup).Want(200)
+}
+
+// fillExtras trains models, draws two evaluations, of which the lead rates the first, and changes the codebook and the team.
+func fillExtras(s *webtest.Site, lead *webtest.Client) {
+	const p = webtest.Project
+	rows := [][]string{{"video", "text", "label", markup}}
+	for i := range 12 {
+		rows = append(rows, []string{fmt.Sprint(markup, i/4), fmt.Sprint(markup, i), []string{markup, "Share"}[i%2], fmt.Sprint(markup, i%3)})
+	}
+	labelled := markedFile(s, "3", rows...)
+	lead.Upload(p+"/models/new", "train_file", labelled, "model", "tfidf-logistic", "model", "tfidf-svm", "stratify", markup, "domain", markup).Want(200)
+	s.Finish()
+	lead.Upload(p+"/models/1/predict", "file", labelled, "model", "tfidf-svm").Want(200)
+	lead.Upload(p+"/models/new", "train_file", labelled, "model", "finetuned", "elsewhere", "on", "other_encoder", markup).Want(200)
+	for _, rater := range []corpus.Member{s.Lead, s.Join(markup+" expert", corpus.Viewer)} {
+		lead.Post(p+"/ratings/new", "source", "agreed", "rater", fmt.Sprint(rater.ID), "size", "12").Want(200)
+	}
+	lead.Post(p+"/rounds/rule", "code", fmt.Sprint(s.Code("Share")), "rule", markup).Want(200)
+	lead.Post(p+"/codebook/edit", "name", markup, "description", markup, "credit", markup).Want(200)
+	lead.Post(p+"/team/invite", "name", markup+" guest", "access", "coder").Want(200)
+	lead.Post("/projects", "name", markup, "codebook", "typed", "codes", markup+"\nOther").Want(200)
+	lead.Post("/backups").Want(200)
+}
+
+// stallCollection leaves a collection waiting for its quota.
+func stallCollection(t *testing.T, s *webtest.Site, lead *webtest.Client) {
+	api := youtubetest.New(youtubetest.Video{ID: "lecture0001", Duration: "PT5M", Published: time.Date(2022, 1, 1, 0, 0, 0, 0, time.UTC), Threads: []int{1}})
+	t.Cleanup(api.Close)
+	api.Fail(func(_ int, query url.Values) (int, string) {
+		if query.Has("videoId") {
+			return http.StatusForbidden, "quotaExceeded"
+		}
+		return 0, ""
+	})
+	s.Collect.Client.Base = api.URL
+	lead.Post(webtest.Project+"/collect", "sources", markup, "key", youtubetest.Key).Want(422).Lacks("<x-injected")
+	lead.Post(webtest.Project+"/collect", "sources", "youtu.be/lecture0001?<x-injected>", "domain", markup, "key", youtubetest.Key).Want(200)
+}
