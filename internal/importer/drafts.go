@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -15,6 +16,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/natefinch/atomic"
 
 	"tercet/internal/corpus"
 	"tercet/internal/ingest"
@@ -160,12 +163,10 @@ func (s *Service) Revise(ctx context.Context, who corpus.Member, d *Draft) error
 	if err != nil {
 		return fmt.Errorf("encode a preview: %w", err)
 	}
-	dir := s.draftDir(who.Project.ID, d.ID)
-	fresh := filepath.Join(dir, rand.Text())
-	if err := os.WriteFile(fresh, text, 0o600); err != nil {
+	if err := atomic.WriteFile(filepath.Join(s.draftDir(who.Project.ID, d.ID), draftFile), bytes.NewReader(text)); err != nil {
 		return fmt.Errorf("store a preview: %w", err)
 	}
-	return os.Rename(fresh, filepath.Join(dir, draftFile))
+	return nil
 }
 
 // Draft finds one of a project's drafts.

@@ -69,7 +69,7 @@ func (in *intake) labels(rec *ingest.Record, old *store.FileItem) (c change, err
 	if in.options.Source == "" && len(rec.Judgments)+len(rec.Predictions) == 0 {
 		return c, nil
 	}
-	c.Part, c.Row = slices.Index(in.parts, in.part), rec.Row
+	c.Part, c.Row = in.index, rec.Row
 	role := rec.Role
 	if old != nil {
 		role = old.Role

@@ -111,3 +111,24 @@ func TestSIGHTGivesThePublishedKappas(t *testing.T) {
 		}
 	}
 }
+
+func TestARowForEachItemAndCoderIsReadAsAColumnForEachCoder(t *testing.T) {
+	stored := func(lines ...string) []string {
+		s := newStudy(t, "iam", 0)
+		r := s.take(guess, counts{Items: 2, Judgments: 3}, s.file("a.csv", lines...))
+		equal(t, r.Remarks(), nil)
+		return append(s.state(), s.column(`SELECT reference || columns FROM items`)...)
+	}
+	equal(t, stored("item,text,grade,annotator,label,seconds", "x,Why?,4,Ana,Share,3", "y,So.,5,Ana,Explore,9", "x,Why?,4,Ben,Share,7", "y,So.,5,Ben,,"),
+		stored("id,text,grade,Ana,Ben", "x,Why?,4,Share,Share", "y,So.,5,Explore,"))
+
+	s := newStudy(t, "iam", 0)
+	_, err := s.try(guess, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "x,Why?,Ana,Explore"))
+	refused(t, err, "several codes from Ana")
+	_, err = s.try(guess, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "x,Why?,,Explore"))
+	refused(t, err, "line 3", `"coder"`)
+	s.take(guess, counts{Items: 2}, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "y,So.,Ben,Explore"))
+	s.take(guess, counts{Judgments: 2, Declined: 1, Known: 2}, s.file("judgments.csv", "id,coder,code,action,note,counted_code",
+		"x,Ana,Share,answered,It only asks for a reason here,Explore", "x,Ben,,declined,I could not hear it at all,", "y,Ben,Explore,answered,,Explore"))
+	equal(t, s.column(`SELECT text || ifnull(columns, '') FROM items`), []string{`Why?{"coder":"Ana"}`, `So.{"coder":"Ben"}`})
+}

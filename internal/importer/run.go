@@ -39,9 +39,10 @@ type run struct {
 type intake struct {
 	*run
 	*store.Queries
-	part *Part
-	out  *Outcome
-	file store.FileID
+	part  *Part
+	index int // of the part, among the plan's
+	out   *Outcome
+	file  store.FileID
 
 	groups map[string]*group
 	order  []*group
@@ -77,7 +78,7 @@ type pending struct {
 
 func (r *run) take(part *Part) (err error) {
 	part.Outcome = Outcome{Name: part.Name, Unknown: part.Unknown}
-	in := &intake{run: r, Queries: r.db.Read(r.ctx), part: part, out: &part.Outcome, groups: map[string]*group{}, matched: map[corpus.ItemID]bool{}}
+	in := &intake{run: r, Queries: r.db.Read(r.ctx), part: part, index: slices.Index(r.parts, part), out: &part.Outcome, groups: map[string]*group{}, matched: map[corpus.ItemID]bool{}}
 	if r.coders == nil {
 		if r.coders, err = in.CodersByName(r.who.Project.ID); err != nil {
 			return err

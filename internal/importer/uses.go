@@ -25,6 +25,7 @@ const (
 	useStudent Use = "Student's label"
 	useSource  Use = "Source of the label"
 	useCoder   Use = "A coder's answers"
+	useWho     Use = "Coder of the row"
 	useMachine Use = "A machine's labels"
 	useIgnored Use = "Leave out"
 )
@@ -32,7 +33,7 @@ const (
 // Uses lists what a column can be taken for.
 func Uses() []Use {
 	return []Use{useKept, useText, useSpeaker, useRole, useID, useGroup, useParent, useStart, useEnd, useLabel, useTeacher, useStudent,
-		useSource, useCoder, useMachine, useIgnored}
+		useSource, useCoder, useWho, useMachine, useIgnored}
 }
 
 var labelUses = map[corpus.Role]Use{corpus.RoleUnknown: useLabel, corpus.RoleTeacher: useTeacher, corpus.RoleStudent: useStudent}
@@ -40,7 +41,7 @@ var labelUses = map[corpus.Role]Use{corpus.RoleUnknown: useLabel, corpus.RoleTea
 // singles are the uses that only one column can have.
 func singles(c *ingest.Columns) map[Use]*string {
 	return map[Use]*string{useText: &c.Text, useSpeaker: &c.Speaker, useRole: &c.Role, useID: &c.ID, useGroup: &c.Group,
-		useParent: &c.Parent, useStart: &c.Start, useEnd: &c.End, useSource: &c.Source}
+		useParent: &c.Parent, useStart: &c.Start, useEnd: &c.End, useSource: &c.Source, useWho: &c.Coder}
 }
 
 // UseOf says what one of the part's columns is taken for.

@@ -69,7 +69,7 @@ func (r *resolver) lookUp(l label) meaning {
 		}
 	}
 	dimensions := r.dimensions
-	if d := r.dimension(l.dimension); d >= 0 {
+	if d := dimensionNamed(dimensions, l.dimension); d >= 0 {
 		dimensions = dimensions[d : d+1]
 	}
 	for i := range dimensions {
@@ -82,9 +82,9 @@ func (r *resolver) lookUp(l label) meaning {
 	return meaning{known: number >= 0 && corpus.Fold(name) == "context"}
 }
 
-// dimension gives the index of the dimension of that name, or -1.
-func (r *resolver) dimension(name string) int {
-	return slices.IndexFunc(r.dimensions, func(d corpus.Dimension) bool { return name != "" && corpus.Fold(d.Name) == corpus.Fold(name) })
+// dimensionNamed gives the index of the dimension of that name, or -1.
+func dimensionNamed(all []corpus.Dimension, name string) int {
+	return slices.IndexFunc(all, func(d corpus.Dimension) bool { return name != "" && corpus.Fold(d.Name) == corpus.Fold(name) })
 }
 
 func lookUpIn(d *corpus.Dimension, text string, role corpus.Role) (code *corpus.Code, known bool) {

@@ -19,7 +19,7 @@ type guesser struct {
 }
 
 // guessColumns works out what the columns hold, from their headers and then from their first values.
-func guessColumns(s *sheet, book *corpus.Codebook) *Columns {
+func guessColumns(s *sheet, book *corpus.Codebook, m *Mapping) *Columns {
 	g := &guesser{sheet: s, book: book, free: slices.Clone(s.header)}
 	c := &Columns{
 		Text:    g.named(fieldText, nil),
@@ -43,7 +43,10 @@ func guessColumns(s *sheet, book *corpus.Codebook) *Columns {
 		c.End = g.named(fieldEnd, holdsTimes)
 	}
 	c.Milliseconds = strings.HasSuffix(squash(c.Start), "ms") || g.isWhisperTable()
-	g.labels(c)
+	asked := m.Purpose == PurposeJudgments
+	if mayBeLong := m.Coder == "" && (asked || m.Purpose == ""); !mayBeLong || !g.long(c, asked) {
+		g.labels(c)
+	}
 	if c.Text == "" {
 		c.Text = g.only(func(header string, _ []string) bool { return textHeader.MatchString(header) })
 	}
@@ -145,9 +148,10 @@ func isProse(values []string) bool {
 		words := count(strings.Fields(v), func(w string) bool { return strings.ContainsFunc(w, unicode.IsLetter) })
 		return words >= 4 || unspaced && utf8.RuneCountInString(v) >= 6
 	})
-	distinct := len(slices.Compact(slices.Sorted(slices.Values(values))))
-	return wordy > 0 && wordy*3 >= len(values) && distinct*2 > len(values)
+	return wordy > 0 && wordy*3 >= len(values) && countDistinct(values)*2 > len(values)
 }
+
+func countDistinct(values []string) int { return len(slices.Compact(slices.Sorted(slices.Values(values)))) }
 
 // isRowIndex reports whether a column is the unnamed row count that pandas and R write.
 func isRowIndex(header string, column int, values []string) bool {

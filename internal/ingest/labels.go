@@ -52,6 +52,10 @@ func (p *pass) labelOf(r row, role corpus.Role) (found label, column LabelColumn
 
 // addLabels gives a record what the purpose takes from the label and coder columns.
 func (p *pass) addLabels(rec *Record, r row) error {
+	if item := p.long[rec.Key]; item != nil {
+		r.answers = item.answers
+		return p.addJudgments(rec, r, label{})
+	}
 	l, column := p.labelOf(r, rec.Role)
 	if p.m.Purpose == PurposeJudgments {
 		return p.addJudgments(rec, r, l)

@@ -83,7 +83,9 @@ type Columns struct {
 	Start   string `json:"start,omitempty"`
 	End     string `json:"end,omitempty"`
 	// Source is the column of Tercet's own exports that tells a person's label from a machine's.
-	Source string        `json:"source,omitempty"`
+	Source string `json:"source,omitempty"`
+	// Coder names who gave each row's labels, in a table with a row for each item and coder.
+	Coder  string        `json:"coder,omitempty"`
 	Labels []LabelColumn `json:"labels,omitempty"`
 	Coders []CoderColumn `json:"coders,omitempty"`
 	// Ignored columns are not kept.
@@ -169,15 +171,15 @@ func (f *File) complete(book *corpus.Codebook, given *Mapping) (Mapping, *sheet,
 	}
 	m.Sheet, m.Unit, m.Group = s.name, cmp.Or(m.Unit, UnitFile), cmp.Or(tidy(m.Group), group)
 	if m.Columns == nil {
-		m.Columns = guessColumns(s, book)
+		m.Columns = guessColumns(s, book, &m)
 	}
 	if m.Purpose == "" {
 		m.Purpose = PurposeItems
-		if s.judged || len(m.Columns.people()) > 1 {
+		if s.judged || m.Columns.Coder != "" || len(m.Columns.people()) > 1 {
 			m.Purpose = PurposeJudgments
 		}
 	}
-	if m.Purpose == PurposeJudgments {
+	if m.Purpose == PurposeJudgments && m.Columns.Coder == "" {
 		m.Coder = cmp.Or(tidy(m.Coder), f.group)
 	}
 	return m, s, m.validate()

@@ -13,7 +13,7 @@ import (
 func MatchCoders(previews []*Preview) {
 	copies := map[uint64][]*Mapping{}
 	for _, v := range previews {
-		if m := &v.Mapping; m.Purpose == PurposeJudgments && v.Items > 0 && len(m.Columns.Labels) > 0 && len(m.Columns.people()) == 0 {
+		if m := &v.Mapping; m.Purpose == PurposeJudgments && v.Items > 0 && len(m.Columns.Labels) > 0 && m.Columns.Coder == "" && len(m.Columns.people()) == 0 {
 			copies[v.talk] = append(copies[v.talk], m)
 		}
 	}

@@ -188,7 +188,7 @@ func (p *pass) propose() []corpus.Dimension {
 	var proposed []corpus.Dimension
 	for _, u := range p.unknowns {
 		name := cmp.Or(u.dimension, "Categories")
-		if known[u.dimension] || p.codes.dimension(name) >= 0 {
+		if known[u.dimension] || dimensionNamed(p.codes.dimensions, name) >= 0 {
 			continue
 		}
 		i := slices.IndexFunc(proposed, func(d corpus.Dimension) bool { return d.Name == name })

@@ -49,6 +49,7 @@ type pass struct {
 	people map[string]bool
 	codes  *resolver
 	survey *survey
+	long   map[string]*gathered // by id, where judgments come in a long table
 
 	report    Report
 	unknowns  []UnknownSpelling
@@ -60,8 +61,8 @@ type pass struct {
 
 // indices locate the mapping's columns; -1 is none.
 type indices struct {
-	text, speaker, role, id, group, parent, start, end, source int
-	labels, coders, others                                     []int
+	text, speaker, role, id, group, parent, start, end, source, coder int
+	labels, coders, others                                            []int
 }
 
 // firstUse is the row that first had an id. Hashes keep it small: two ids in ten million share one less than once
@@ -88,6 +89,9 @@ func (f *File) newPass(book *corpus.Codebook, m Mapping, s *sheet, forPreview bo
 	if err == nil {
 		p.survey, err = p.surveyed(forPreview)
 	}
+	if err == nil && p.at.coder >= 0 && m.Purpose == PurposeJudgments {
+		err = p.gather()
+	}
 	return p, err
 }
 
@@ -105,7 +109,7 @@ func (p *pass) locate() error {
 	}
 	p.at = indices{
 		text: find(c.Text), speaker: find(c.Speaker), role: find(c.Role), id: -1, group: find(c.Group),
-		parent: find(c.Parent), start: find(c.Start), end: find(c.End), source: find(c.Source),
+		parent: find(c.Parent), start: find(c.Start), end: find(c.End), source: find(c.Source), coder: find(c.Coder),
 	}
 	if p.m.Unit == UnitFile { // the file's ids are not those of turns or sentences
 		p.at.id = find(c.ID)
@@ -127,6 +131,8 @@ func (p *pass) locate() error {
 	switch {
 	case missing != "":
 		return invalid("there is no column %q; the columns are %s", missing, columns)
+	case p.m.Purpose == PurposeJudgments && p.at.coder >= 0 && p.at.id < 0:
+		return invalid("a table with a row for each item and coder needs a column of the items' ids; the columns are %s", columns)
 	case p.at.text < 0:
 		return ask(TopicText, `which column is the text? The columns are %s. Choose it in the preview, or name it "text" in the file`, columns)
 	case p.m.Purpose == PurposeExamples && len(c.Labels) == 0:
@@ -256,7 +262,7 @@ func (p *pass) isRepeat(rec *Record, r row) (bool, error) {
 		return false, ask(TopicID, "the id at %s is %s: a spreadsheet has rounded it. Go back to the original file and open its id column as text, or choose no id column in the preview", p.f.at(r.n), rec.Key)
 	}
 	content := maphash.Comparable(seeds[0], [4]string{rec.Key, rec.Group, rec.Speaker, rec.Text})
-	if p.m.Purpose != PurposeItems {
+	if p.m.Purpose != PurposeItems && p.long == nil {
 		content ^= p.hashAnswers(r)
 	}
 	key := maphash.String(seeds[1], rec.Key)
@@ -267,8 +273,9 @@ func (p *pass) isRepeat(rec *Record, r row) (bool, error) {
 		return false, nil
 	case first.content != uint32(content):
 		return false, ask(TopicID, "%s and %s have the id %q but differ; give each its own id, or choose no id column in the preview", p.f.at(int(first.row)), p.f.at(r.n), clip(rec.Key))
+	case p.long == nil:
+		p.report.skip("the same id and text as an earlier row", r.n)
 	}
-	p.report.skip("the same id and text as an earlier row", r.n)
 	return true, nil
 }
 

@@ -10,7 +10,8 @@ import (
 // returned with the file's name and the row before it.
 //
 // The names in expect, in any letter case, help to find the header and, in a workbook, the sheet. Whether
-// the header has them is for the caller to check.
+// the header has them is for the caller to check. If it has none, and the table has a row for each item and
+// coder, each is given a row for each item instead, with a column for each coder.
 func ReadTable(name, path string, each func(header, row []string) error, expect ...string) error {
 	files, err := Open(name, path)
 	if err != nil {
@@ -38,6 +39,9 @@ func ReadTable(name, path string, each func(header, row []string) error, expect 
 	if l.first >= len(s.top) {
 		return inFile(f.Name, errNoRows)
 	}
+	if _, _, _, long := longColumns(s.header); long && len(expect) > 0 && countFields(s.header, recognise) == 0 {
+		return inFile(f.Name, f.readWidened(s, each))
+	}
 	// Coders named A and B may give the codes A and B.
 	l.plain = slices.ContainsFunc(s.top[l.first:], func(r row) bool {
 		return !slices.Equal(r.cells, s.top[l.titles].cells) && slices.ContainsFunc(r.cells, func(cell string) bool { return slices.Contains(expect, cell) })
@@ -48,6 +52,19 @@ func ReadTable(name, path string, each func(header, row []string) error, expect 
 		}
 		return nil
 	}))
+}
+
+func (c content) readWidened(s *sheet, each func(header, row []string) error) error {
+	header, rows, err := c.widen(s)
+	if err == nil && len(rows) == 0 {
+		return invalid("no row has an answer that counts; check that the file was saved whole")
+	}
+	cells := make([]string, len(header))
+	for i := 0; i < len(rows) && err == nil; i++ {
+		clear(cells[copy(cells, rows[i].cells):])
+		err = each(header, cells)
+	}
+	return err
 }
 
 var errNoRows = invalid("there are no rows below the header; check that the file was saved whole")

@@ -164,3 +164,21 @@ func TestCallbackErrorComesBackAsItIs(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestALongTableIsWidenedForItsCoders(t *testing.T) {
+	read := func(data string) (rows []string, err error) {
+		err = ReadTable("a.csv", save(t, data), func(header, row []string) error {
+			rows = append(rows, strings.Join(header[len(header)-2:], "|")+" "+row[0]+" "+strings.Join(row[len(row)-2:], "|"))
+			return nil
+		}, "ana", "Ben")
+		return rows, err
+	}
+	rows, err := read("id,coder,code\n1,Ana,A\n2,Ana,B\n3,Ben,A\n1,ben,B\n")
+	check(t, err)
+	equal(t, rows, "Ana|Ben 1 A|B", "Ana|Ben 2 B|", "Ana|Ben 3 |A")
+	rows, err = read("id,coder,code,in_agreement,counted_code\n1,Ana,A,true,B\n1,Ben,A,true,A\n1,Chen,A,false,A\n")
+	check(t, err)
+	equal(t, rows, "Ana|Ben 1 B|A")
+	_, err = read("id,coder,code\n1,Ana,A\n1,Ana,B\n")
+	refuses(t, err, "line 3", "second answer of Ana")
+}
