@@ -1345,7 +1345,7 @@ func fileSettings(d *importer.Draft, i int, part *importer.Part) templ.Component
 				return templ_7745c5c3_Err
 			}
 		}
-		if m.Purpose == ingest.PurposeJudgments && len(m.Columns.Labels) > 0 && len(m.Columns.Coders) == 0 {
+		if m.Purpose == ingest.PurposeJudgments && len(m.Columns.Labels) > 0 && len(m.Columns.Coders) == 0 && m.Columns.Coder == "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 123, "<label>Coder <input name=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
