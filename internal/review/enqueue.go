@@ -23,11 +23,22 @@ func rank(r corpus.Round, i int) int64 {
 // enqueue makes task its item's current one, and reports whether it could. It cannot if the item has been started,
 // or takes no code, or if it is in the audit and the task is not.
 func (w *work) enqueue(task store.Task, audit bool) (bool, error) {
+	old, err := w.CurrentTask(task.Item)
+	if err != nil {
+		return false, err
+	}
+	return w.replace(old, task, audit)
+}
+
+// replace is enqueue for a caller that has read the item's current task, if any.
+func (w *work) replace(old *store.Task, task store.Task, audit bool) (bool, error) {
 	if can, err := w.Sendable(task.Item, audit); err != nil || !can {
 		return false, err
 	}
-	if free, err := w.free(task.Item); err != nil || !free {
-		return false, err
+	if old != nil {
+		if n, err := w.DeleteUnstarted(old.ID); err != nil || n == 0 {
+			return false, err
+		}
 	}
 	w.Notify(w.project.ID, events.Queue)
 	_, err := w.AddTask(w.project.ID, task, route.Decide(task.Plan, nil, w.team))

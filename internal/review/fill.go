@@ -131,7 +131,7 @@ func place(tx *store.Tx, project corpus.ProjectID, tasks []store.Task, auditRoun
 		}
 		switch {
 		case old == nil || old.Started || old.Round != task.Round || old.Plan != task.Plan || old.Flagged != task.Flagged:
-			_, err = w.enqueue(task, task.Round == auditRound)
+			_, err = w.replace(old, task, task.Round == auditRound)
 		case old.Rank != task.Rank:
 			err = w.RankTask(old.ID, task.Rank)
 		}

@@ -101,7 +101,7 @@ func (s *Service) SendItems(ctx context.Context, who corpus.Member, name string,
 		if task.Plan, err = w.plan(rules, task.Item); err != nil {
 			return false, err
 		}
-		return w.enqueue(task, false)
+		return w.replace(old, task, false)
 	})
 }
 

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"slices"
+
 	"tercet/internal/corpus"
 	"tercet/internal/route"
 )
@@ -73,14 +75,15 @@ type FreshFilter struct {
 // FreshItems lists the codable items that are not in the audit or a calibration round, that no coder has
 // started, and about which nobody now coding has been shown anything on a page.
 func (q *Queries) FreshItems(project corpus.ProjectID, f FreshFilter) ([]corpus.ItemID, error) {
-	return values[corpus.ItemID](q, `SELECT i.id FROM imports m CROSS JOIN codable_items i ON i.import_id = m.id
-		WHERE m.project_id = ?1 AND (?2 = 'null' OR m.id IN (SELECT value FROM json_each(?2))) AND (NOT ?3 OR m.stratum_id IS NOT NULL)
-		AND NOT EXISTS (SELECT 1 FROM audit WHERE item_id = i.id)
-		AND NOT EXISTS (SELECT 1 FROM tasks t JOIN rounds r ON r.id = t.round_id WHERE t.item_id = i.id
-			AND (t.started OR r.kind = 'calibration' OR (?4 AND r.kind <> 'review')))
-		AND NOT EXISTS (SELECT 1 FROM reveals v JOIN members USING (user_id)
-			WHERE v.item_id = i.id AND members.project_id = ?1 AND members.codes AND NOT members.removed)
-		ORDER BY i.id`, project, asJSON{f.Imports}, f.Queued, f.Unsent)
+	ids, err := all(q, func(id *corpus.ItemID) []any { return []any{(*int64)(id)} }, `SELECT i.id FROM imports m CROSS JOIN items i ON i.import_id = m.id
+		WHERE m.project_id = ?1 AND m.ready AND (?2 = 'null' OR m.id IN (SELECT value FROM json_each(?2))) AND (NOT ?3 OR m.stratum_id IS NOT NULL)
+		AND i.id NOT IN (SELECT item_id FROM audit UNION ALL `+uncodableSQL+`
+			UNION ALL SELECT item_id FROM tasks WHERE +project_id = ?1 AND (started OR round_id IN (SELECT id FROM rounds
+				WHERE kind = 'calibration' OR (?4 AND kind <> 'review')))
+			UNION ALL SELECT item_id FROM reveals WHERE +user_id IN (SELECT user_id FROM members WHERE project_id = ?1 AND codes AND NOT removed))`,
+		project, asJSON{f.Imports}, f.Queued, f.Unsent)
+	slices.Sort(ids)
+	return ids, err
 }
 
 // takenSQL selects the items that cannot be sent for review: those in the audit or another round, and those started.

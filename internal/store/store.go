@@ -141,15 +141,13 @@ func (db *DB) Read(ctx context.Context) *Queries {
 
 // View runs queries on one snapshot. The write-ahead log grows for as long as it is open, so fn must never wait
 // on a client.
-func (db *DB) View(ctx context.Context, fn func(*Queries) error) error {
-	tx, err := db.readers.BeginTx(ctx, nil)
+func (db *DB) View(ctx context.Context, fn func(*Queries) error) (err error) {
+	tx, err := begin(ctx, db.readers, "BEGIN")
 	if err != nil {
 		return fmt.Errorf("begin a read: %w", err)
 	}
-	if err := fn(&Queries{db: db, ctx: ctx, conn: tx}); err != nil {
-		return errors.Join(err, ignore(tx.Rollback(), sql.ErrTxDone))
-	}
-	return tx.Commit()
+	defer func() { err = errors.Join(err, tx.end()) }()
+	return fn(&Queries{db: db, ctx: ctx, conn: tx})
 }
 
 func ignore(err, harmless error) error {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -118,24 +117,21 @@ func (db *DB) dataVersion() (version int64) {
 // commit runs first, and whatever else is waiting, in one transaction: they share one sync to disk.
 func (db *DB) commit(first *write) {
 	batch := []*write{first}
-	err := func() error {
-		var tx *sql.Tx
-		err := db.inTurn(func() (err error) {
-			tx, err = db.writer.BeginTx(context.Background(), nil)
+	err := func() (err error) {
+		var tx transaction
+		err = db.inTurn(func() (err error) {
+			tx, err = begin(context.Background(), db.writer, "BEGIN IMMEDIATE")
 			return err
 		})
 		if err != nil {
 			return err
 		}
+		defer func() { err = errors.Join(err, tx.end()) }()
 		q := Queries{db: db, ctx: context.Background(), conn: tx, writing: true}
 		start := time.Now()
 		// The first has nobody's work to spare, so it does without a savepoint, inside which every statement
 		// costs as much as the pages changed before it.
 		if first.run(&Tx{Queries: q}); first.err != nil {
-			// After some errors SQLite has rolled back already, and says so.
-			if err := tx.Rollback(); err != nil {
-				first.err = errors.Join(first.err, err)
-			}
 			return nil
 		}
 		for time.Since(start) < batchTime {
@@ -143,13 +139,13 @@ func (db *DB) commit(first *write) {
 			case w := <-db.writes:
 				batch = append(batch, w)
 				if err := w.runApart(&Tx{Queries: q}); err != nil {
-					return errors.Join(err, tx.Rollback())
+					return err
 				}
 			default:
-				return tx.Commit()
+				return tx.exec("COMMIT")
 			}
 		}
-		return tx.Commit()
+		return tx.exec("COMMIT")
 	}()
 	for _, w := range batch {
 		if err != nil {
