@@ -18,8 +18,9 @@ type input struct {
 	// base holds scores that the network corrects. It may be nil.
 	base    []float32
 	allowed []int
-	class   int
-	weight  float32 // in the loss
+	// These are for training.
+	class, fold int
+	weight      float32 // in the loss
 }
 
 // network is a multinomial logistic regression with a small hidden layer beside it, which learns what features

@@ -27,6 +27,10 @@ type Set struct {
 	Passages []Passage
 	// Examples are ordered by passage.
 	Examples []Example
+	// Lend is nil if every line has its vector. Otherwise only the examples do, because the talk around them can be
+	// ten times as much. Lend then calls use for one run of passages after another, up to the one numbered end, and
+	// their lines all have vectors until it returns.
+	Lend func(use func(end int) error) error
 }
 
 // large is the number of examples past which training economises on time, and has enough to learn phrases from.
@@ -58,18 +62,22 @@ func Train(ctx context.Context, set Set) (*Classifier, error) {
 		phrases.features, phrases.phraseRate = 40_000, 0.6
 		views = []recipe{bag, phrases}
 	}
-	for _, view := range views {
-		inputs, folds := firstInputs(set, view)
-		s, err := trainStage(ctx, view, set, inputs, folds)
+	inputs, err := set.firstInputs(views)
+	if err != nil {
+		return nil, err
+	}
+	for v, view := range views {
+		s, err := trainStage(ctx, view, set, inputs[v])
 		if err != nil {
 			return nil, err
 		}
-		c.first = append(c.first, s)
+		c.first, inputs[v] = append(c.first, s), nil
 	}
-	var err error
-	if len(c.refined) > 0 {
-		inputs, folds := c.secondInputs(set)
-		c.second, err = trainStage(ctx, second, set, inputs, folds)
+	if len(c.refined) == 0 {
+		return c, nil
+	}
+	if inputs, err = set.gather(1, c.secondInputs); err == nil {
+		c.second, err = trainStage(ctx, second, set, inputs[0])
 	}
 	return c, err
 }
@@ -89,47 +97,8 @@ func refinedRoles(set Set) map[corpus.Role]bool {
 	return refined
 }
 
-// firstInputs describes every example. Some are repeated with the roles hidden, so that the classifier can tell
-// all classes apart for a speaker of unknown role.
-func firstInputs(set Set, view recipe) (inputs []input, folds []int) {
-	const hideEvery = 12
-	var r *reader
-	for k, e := range set.Examples {
-		if k == 0 || e.Passage != set.Examples[k-1].Passage {
-			r = newReader(set.Passages[e.Passage])
-		}
-		add := func(anonymous bool) {
-			r.anonymous = anonymous
-			in := r.input(e.Line, r.describe(e.Line), view, set.Allowed)
-			in.class = e.Class
-			inputs, folds = append(inputs, in), append(folds, e.Fold)
-		}
-		add(false)
-		if len(set.Allowed[r.role(e.Line)]) < set.Classes && (r.Written || k%hideEvery == 0) {
-			add(true)
-		}
-	}
-	return inputs, folds
-}
-
-// secondInputs describes each example by the predictions of the member that did not see it.
-func (c *Classifier) secondInputs(set Set) (inputs []input, folds []int) {
-	var p *Predictor
-	for k, e := range set.Examples {
-		if k == 0 || e.Passage != set.Examples[k-1].Passage {
-			p = c.Read(set.Passages[e.Passage])
-		}
-		if !p.reader.Written && c.refined[p.reader.role(e.Line)] {
-			in := p.secondInput(e.Line, e.Fold)
-			in.class = e.Class
-			inputs, folds = append(inputs, in), append(folds, e.Fold)
-		}
-	}
-	return inputs, folds
-}
-
 // trainStage trains each fold's member on the inputs of the other folds.
-func trainStage(ctx context.Context, r recipe, set Set, inputs []input, folds []int) (stage, error) {
+func trainStage(ctx context.Context, r recipe, set Set, inputs []input) (stage, error) {
 	s := stage{r, newVocabulary(inputs, r.features), make([]*network, FoldCount(len(set.Examples)))}
 	for i := range inputs {
 		inputs[i].sparse = s.vocabulary.rows(inputs[i].sparse)
@@ -139,8 +108,8 @@ func trainStage(ctx context.Context, r recipe, set Set, inputs []input, folds []
 	for m := range s.members {
 		group.Go(func() (err error) {
 			var order []int
-			for i, fold := range folds {
-				if fold != m {
+			for i := range inputs {
+				if inputs[i].fold != m {
 					order = append(order, i)
 				}
 			}
@@ -149,45 +118,6 @@ func trainStage(ctx context.Context, r recipe, set Set, inputs []input, folds []
 		})
 	}
 	return s, group.Wait()
-}
-
-// vocabulary gives the row of weights for each feature name that is kept.
-type vocabulary map[uint32]uint32
-
-// newVocabulary keeps the commonest features, up to a number.
-func newVocabulary(inputs []input, most int) vocabulary {
-	counts := make([]uint8, 1<<nameBits)
-	var reaching [math.MaxUint8 + 1]int // how many features occur at least so often
-	for _, in := range inputs {
-		for _, f := range in.sparse {
-			if count := &counts[f.name()]; *count < math.MaxUint8 {
-				*count++
-				reaching[*count]++
-			}
-		}
-	}
-	least := uint8(1)
-	for reaching[least] > most && least < math.MaxUint8 {
-		least++
-	}
-	v := make(vocabulary, reaching[least])
-	for name, count := range counts {
-		if count >= least {
-			v[uint32(name)] = uint32(len(v))
-		}
-	}
-	return v
-}
-
-// rows renames features by their rows in place, dropping those that have none.
-func (v vocabulary) rows(features []feature) []feature {
-	kept := features[:0]
-	for _, f := range features {
-		if r, ok := v[f.name()]; ok {
-			kept = append(kept, feature(r)<<8|f&0xff)
-		}
-	}
-	return kept
 }
 
 func exp32(x float32) float32 { return float32(math.Exp(float64(x))) }

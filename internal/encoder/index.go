@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 )
 
@@ -33,14 +32,14 @@ type Index struct {
 	blocks [][]float32
 }
 
-// NewIndex makes an index over a copy of examples, which need not be of the encoder's own Dim.
+// NewIndex makes an index over examples, which must not change. They need not be of the encoder's own Dim.
 func (e *Encoder) NewIndex(examples Vectors) (*Index, error) {
 	x := &Index{model: e.model, dim: examples.Dim, size: examples.Len()}
 	if x.size*x.dim != len(examples.Data) {
 		return nil, fmt.Errorf("index: %d values do not make rows of %d", len(examples.Data), x.dim)
 	}
 	if canSift && x.dim <= maxSieveDim {
-		x.sieve = newSieve(Vectors{Dim: x.dim, Data: slices.Clone(examples.Data)})
+		x.sieve = newSieve(examples)
 		return x, nil
 	}
 	for first := 0; first < x.size; first += tileExamples {
@@ -55,9 +54,6 @@ func (e *Encoder) NewIndex(examples Vectors) (*Index, error) {
 	}
 	return x, nil
 }
-
-// Close lets go of the examples, leaving an empty index. No search may be in progress.
-func (x *Index) Close() { x.sieve, x.blocks, x.size = nil, nil, 0 }
 
 // Search gives each query's k nearest examples, or all of them if there are fewer, best first.
 // Of equally near examples, the earlier comes first.

@@ -69,7 +69,6 @@ func testSearch(t *testing.T) {
 			examples, queries := wholeVectors(1, c.examples, 24), wholeVectors(2, c.queries, 24)
 			index := must(e.NewIndex(examples))
 			hits := must(index.Search(t.Context(), queries, c.k))
-			index.Close()
 			if len(hits) != c.queries {
 				t.Fatalf("%+v: %d lists of hits", c, len(hits))
 			}

@@ -68,9 +68,13 @@ func (q *Queries) Lines(project corpus.ProjectID, pageSize int) iter.Seq2[[]Line
 	}
 }
 
-// Replaceable lists those of some items that still take a code, and whose suggestion no coder has been given.
-func (q *Queries) Replaceable(items []corpus.ItemID) (map[corpus.ItemID]bool, error) {
-	return pairs[corpus.ItemID, bool](q, `SELECT i.id, 1 FROM json_each(?) j CROSS JOIN codable_items i ON i.id = j.value
+// Replaceable gives the present words of those of some items that still take a code, and whose suggestion no coder
+// has been given.
+func (q *Queries) Replaceable(items []corpus.ItemID) (map[corpus.ItemID]corpus.Turn, error) {
+	turns := make(map[corpus.ItemID]corpus.Turn, len(items))
+	return turns, each(q, func(i *corpus.Item) []any { return []any{&i.ID, &i.Role, &i.Text} },
+		func(i corpus.Item) error { turns[i.ID] = i.Turn; return nil },
+		`SELECT i.id, i.role, i.text FROM json_each(?) j CROSS JOIN codable_items i ON i.id = j.value
 		WHERE NOT (EXISTS (SELECT 1 FROM suggestions WHERE item_id = i.id) AND `+shownSQL+`)`, asJSON{items})
 }
 

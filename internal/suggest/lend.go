@@ -24,8 +24,7 @@ func (n *session) translator() (engine.Translator, []string, error) {
 	return nil, nil, err
 }
 
-// WithLearner lends, for the length of fn, the options with which the project's local model is trained. They serve
-// one goroutine.
+// WithLearner lends, for the length of fn, the options with which the project's local model is trained.
 func (s *Service) WithLearner(ctx context.Context, p corpus.Project, report func(stage string, done, total int64), fn func(engine.Options) error) error {
 	return s.withSession(ctx, p, report, func(n *session) (err error) {
 		options := engine.Options{Encoder: n.embedder.encoder, Embedder: n.embedder, Off: n.settings.off()}

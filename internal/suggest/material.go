@@ -166,10 +166,7 @@ func readVerdicts(q *store.Queries, p corpus.Project, llmSource string) (dialogu
 				turn.Origin, turn.Opinions = engine.Verdict, opinions(p.Codebook, line, llmSource)
 			}
 		}) {
-			if !d.Spoken {
-				d.Turns = slices.Clone(slices.DeleteFunc(d.Turns, func(t engine.Turn) bool { return t.Code == 0 }))
-			}
-			if countLabelled(d) > 0 {
+			if d = d.Trimmed(); len(d.Turns) > 0 {
 				dialogues = append(dialogues, d)
 			}
 		}

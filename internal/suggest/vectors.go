@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"tercet/internal/corpus"
 	"tercet/internal/encoder"
@@ -16,13 +17,15 @@ import (
 // progress is jobs.Run.Progress, or a stand-in outside a job.
 type progress func(stage string, done, total int64)
 
-// embedder is a project's encoder behind its cache. It serves one goroutine.
+// embedder is a project's encoder behind its cache. It is safe for concurrent use.
 type embedder struct {
 	encoder *encoder.Encoder
 	// cache is nil for n-gram vectors, which are quicker to make than to read.
 	cache *store.VectorCache
 	// fallback says why the encoder is not the one chosen.
 	fallback string
+	// caching admits one call at a time, so that two never compute the same vector.
+	caching sync.Mutex
 	// made counts the vectors computed, and onMade hears of them.
 	made   int
 	onMade func()
@@ -60,6 +63,8 @@ func (e *embedder) Embed(ctx context.Context, texts []string) (encoder.Vectors, 
 	if e.cache == nil {
 		return e.encoder.Embed(ctx, texts)
 	}
+	e.caching.Lock()
+	defer e.caching.Unlock()
 	dim := e.encoder.Dim()
 	out := encoder.Vectors{Dim: dim, Data: make([]float32, dim*len(texts))}
 	keys, found := make([][]byte, len(texts)), make([]bool, len(texts))

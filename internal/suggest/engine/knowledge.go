@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"tercet/internal/align"
@@ -36,7 +37,7 @@ func (m *Model) shelve(ctx context.Context, examples []example) error {
 		key   fingerprint
 	}
 	shelved := map[place]int{}
-	for _, e := range examples {
+	for _, e := range shelvable(examples, len(m.codes)) {
 		s, at := &m.shelves[e.class], place{e.class, textKey(e.Text)}
 		if i, ok := shelved[at]; !ok {
 			shelved[at] = len(s.entries)
@@ -60,8 +61,9 @@ func (m *Model) shelve(ctx context.Context, examples []example) error {
 		}
 		dim := m.options.Encoder.Dim()
 		vectors := encoder.Vectors{Dim: dim, Data: make([]float32, 0, dim*len(s.entries))}
-		for _, e := range s.entries {
-			vectors.Data = append(vectors.Data, e.vector...)
+		for i := range s.entries {
+			vectors.Data = append(vectors.Data, s.entries[i].vector...)
+			s.entries[i].vector = vectors.Row(i) // shared with the index
 		}
 		var err error
 		if s.index, err = m.options.Encoder.NewIndex(vectors); err != nil {
@@ -69,6 +71,32 @@ func (m *Model) shelve(ctx context.Context, examples []example) error {
 		}
 	}
 	return nil
+}
+
+// mostShelvedVerdicts bounds the time of a search. Verdicts grow in number with the corpus, so comparing every item
+// with every one would take time in the square of its size.
+const mostShelvedVerdicts = 30_000
+
+// shelvable leaves out the verdicts past the bound, evenly, and from the commonest codes first.
+func shelvable(examples []example, codes int) []example {
+	verdicts := make([]int, codes)
+	for _, e := range examples {
+		if e.Origin == Verdict {
+			verdicts[e.class]++
+		}
+	}
+	mostOfOne := sort.Search(mostShelvedVerdicts, func(n int) bool {
+		total := 0
+		for _, count := range verdicts {
+			total += min(count, n+1)
+		}
+		return total > mostShelvedVerdicts
+	})
+	keep := make([]func() bool, codes)
+	for class, count := range verdicts {
+		keep[class] = evenly(mostOfOne, count)
+	}
+	return slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return e.Origin == Verdict && !keep[e.class]() })
 }
 
 func descriptions(code corpus.Code) []string {

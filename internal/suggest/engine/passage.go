@@ -56,6 +56,23 @@ func passages(dialogues []Dialogue, chosen func(*Turn) bool) iter.Seq[*passage] 
 	}
 }
 
+// Trimmed gives the dialogue without the turns that training would not read.
+func (d Dialogue) Trimmed() Dialogue {
+	reach, next := 0, 0
+	if d.Spoken {
+		reach = Margin
+	}
+	var kept []Turn
+	for i := range d.Turns {
+		if d.Turns[i].Code != 0 {
+			end := min(i+reach+1, len(d.Turns))
+			kept, next = append(kept, d.Turns[max(i-reach, next):end]...), end
+		}
+	}
+	d.Turns = slices.Clone(kept)
+	return d
+}
+
 func newPassage(dialogue Dialogue, d int, run []int) *passage {
 	p := &passage{name: dialogue.Name}
 	from, to := run[0], run[0]+1
@@ -76,18 +93,32 @@ func newPassage(dialogue Dialogue, d int, run []int) *passage {
 
 // inBatches hands over the chosen turns, in order and embedded, a few thousand at a time.
 func (m *Model) inBatches(ctx context.Context, dialogues []Dialogue, chosen func(*Turn) bool, do func([]*target) error) error {
+	return m.lend(ctx, passages(dialogues, chosen), func(batch []*passage) error { return do(targetsOf(batch)) })
+}
+
+// lend hands over passages a few thousand lines at a time. The lines that lack vectors have them until use returns.
+func (m *Model) lend(ctx context.Context, all iter.Seq[*passage], use func([]*passage) error) error {
 	var batch []*passage
+	var lacking []*classify.Line
 	lines := 0
 	flush := func() error {
-		if err := m.embedPassages(ctx, batch); err != nil {
-			return err
+		err := m.embedLines(ctx, lacking)
+		if err == nil {
+			err = use(batch)
 		}
-		targets := targetsOf(batch)
-		batch, lines = nil, 0
-		return do(targets)
+		for _, line := range lacking {
+			line.Vector = nil
+		}
+		batch, lacking, lines = nil, nil, 0
+		return err
 	}
-	for p := range passages(dialogues, chosen) {
+	for p := range all {
 		batch = append(batch, p)
+		for i := range p.Lines {
+			if p.Lines[i].Vector == nil {
+				lacking = append(lacking, &p.Lines[i])
+			}
+		}
 		if lines += len(p.Lines); lines >= batchLines {
 			if err := flush(); err != nil {
 				return err
@@ -105,23 +136,16 @@ func targetsOf(passages []*passage) []*target {
 	return targets
 }
 
-func (m *Model) embedPassages(ctx context.Context, passages []*passage) error {
-	var texts []string
-	for _, p := range passages {
-		for _, line := range p.Lines {
-			texts = append(texts, line.Text)
-		}
+func (m *Model) embedLines(ctx context.Context, lines []*classify.Line) error {
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = line.Text
 	}
 	vectors, err := m.embed(ctx, texts)
-	if err != nil {
-		return err
+	for _, line := range lines {
+		line.Vector = vectors[line.Text]
 	}
-	for _, p := range passages {
-		for i := range p.Lines {
-			p.Lines[i].Vector = vectors[p.Lines[i].Text]
-		}
-	}
-	return nil
+	return err
 }
 
 // embed gives the vector of each distinct text.
@@ -142,7 +166,7 @@ func (m *Model) embed(ctx context.Context, texts []string) (map[string][]float32
 			return nil, fmt.Errorf("embedding %d texts gave %d numbers in vectors of %d", len(chunk), len(v.Data), v.Dim)
 		}
 		for i, text := range chunk {
-			vectors[text] = slices.Clone(v.Row(i)) // apart, so that keeping an example's does not keep its context's
+			vectors[text] = v.Row(i)
 		}
 	}
 	return vectors, ctx.Err()

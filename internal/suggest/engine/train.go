@@ -43,9 +43,6 @@ func Train(ctx context.Context, dimension *corpus.Dimension, dialogues []Dialogu
 	}
 	m := &Model{scheme: newScheme(dimension), options: options, seen: seen{}, real: make([]int, len(dimension.Codes))}
 	all := thinned(slices.Collect(passages(dialogues, m.labelled)))
-	if err := m.embedPassages(ctx, all); err != nil {
-		return nil, err
-	}
 	for _, p := range all {
 		p.Written = !slices.ContainsFunc(p.targets, func(t *target) bool { return t.Origin != Written })
 	}
@@ -54,7 +51,14 @@ func Train(ctx context.Context, dimension *corpus.Dimension, dialogues []Dialogu
 	if len(examples) > largeModelExamples {
 		spareMemory(m)
 	}
-	if err := m.trainClassifier(ctx, examples); err != nil {
+	lines := make([]*classify.Line, len(examples))
+	for k, e := range examples {
+		lines[k] = &e.in.Lines[e.line]
+	}
+	if err := m.embedLines(ctx, lines); err != nil {
+		return nil, err
+	}
+	if err := m.trainClassifier(ctx, all, examples); err != nil {
 		return nil, fmt.Errorf("training the classifier: %w", err)
 	}
 	if err := m.shelve(ctx, examples); err != nil {
@@ -67,18 +71,18 @@ func Train(ctx context.Context, dimension *corpus.Dimension, dialogues []Dialogu
 	return m, nil
 }
 
-// thinned bounds the memory that unlabelled context takes, which verdicts scattered over a million items would
-// otherwise fill: past the bound, an even share of the passages that are mostly context is left out.
+// thinned bounds the time and memory that unlabelled context takes: past the bound, an even share of the passages
+// that are mostly context is left out.
 func thinned(all []*passage) []*passage {
-	const mostLines = 250_000
+	const mostScattered = 125_000
 	scattered := func(p *passage) bool { return len(p.Lines) > max(2*len(p.targets), Margin) }
-	lines := 0
+	labelled := 0
 	for _, p := range all {
 		if scattered(p) {
-			lines += len(p.Lines)
+			labelled += len(p.targets)
 		}
 	}
-	keep := evenly(mostLines, lines)
+	keep := evenly(mostScattered, labelled)
 	return slices.DeleteFunc(all, func(p *passage) bool { return scattered(p) && !keep() })
 }
 
@@ -167,7 +171,7 @@ func sum(counts []int) int {
 	return total
 }
 
-func (m *Model) trainClassifier(ctx context.Context, examples []example) (err error) {
+func (m *Model) trainClassifier(ctx context.Context, all []*passage, examples []example) (err error) {
 	if m.options.Off.Classifier || len(examples) == 0 {
 		return nil
 	}
@@ -178,52 +182,13 @@ func (m *Model) trainClassifier(ctx context.Context, examples []example) (err er
 		}
 		set.Examples = append(set.Examples, classify.Example{Passage: len(set.Passages) - 1, Line: e.line, Class: e.class, Fold: e.fold})
 	}
+	set.Lend = func(use func(end int) error) error {
+		end := 0
+		return m.lend(ctx, slices.Values(all), func(batch []*passage) error {
+			end += len(batch)
+			return use(end)
+		})
+	}
 	m.classifier, err = classify.Train(ctx, set)
 	return err
-}
-
-// calibrate treats a sample of the examples as if they were new items, to set the floors and the fusion weights.
-func (m *Model) calibrate(ctx context.Context, examples []example) error {
-	const spare = 10
-	sample := calibrationSample(examples)
-	queries := make([]query, len(sample))
-	for i, e := range sample {
-		queries[i] = m.queryFor(e.target, func(other entry) bool { return other.unit == e.unit })
-	}
-	found, err := m.search(ctx, queries, spare)
-	if err != nil {
-		return err
-	}
-	var samples []align.Sample
-	var outcomes []classify.Outcome
-	reading := reading{Model: m}
-	for i, e := range sample {
-		sims := m.sims(e.vector(), found[i])
-		samples = append(samples, align.Sample{Code: e.class, Sims: sims, Written: e.Origin == Written})
-		if e.Origin != Written {
-			outcomes = append(outcomes, classify.Outcome{Evidence: reading.evidence(e.target, 1<<e.fold, sims), Class: e.class})
-		}
-	}
-	if !m.options.Off.Lowering {
-		counts := make([]int, len(m.codes))
-		for _, e := range examples {
-			counts[e.class]++
-		}
-		m.floors = align.FitFloors(counts, samples)
-	}
-	m.fusion, err = classify.FitFusion(m.real, outcomes)
-	return err
-}
-
-// calibrationSample takes examples at even intervals. Those with opinions are taken apart from the rest, because
-// a few hundred verdicts are all that a source's weight can rest on, however large the knowledge base.
-func calibrationSample(examples []example) []example {
-	const most = 5000
-	kind := func(e example) int { return min(len(e.Opinions), 1) }
-	var totals [2]int
-	for _, e := range examples {
-		totals[kind(e)]++
-	}
-	keep := [2]func() bool{evenly(most, totals[0]), evenly(most, totals[1])}
-	return slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return !keep[kind(e)]() })
 }
