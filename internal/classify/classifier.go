@@ -53,8 +53,9 @@ type stage struct {
 // Predictor predicts the lines of one passage. It is not safe for concurrent use.
 type Predictor struct {
 	*Classifier
-	reader *reader
-	lines  []*prepared
+	reader  *reader
+	lines   []*prepared
+	working activations
 }
 
 // prepared is what has been worked out for a line.
@@ -66,7 +67,7 @@ type prepared struct {
 
 // Read starts on a passage.
 func (c *Classifier) Read(p Passage) *Predictor {
-	return &Predictor{c, newReader(p), make([]*prepared, len(p.Lines))}
+	return &Predictor{Classifier: c, reader: newReader(p), lines: make([]*prepared, len(p.Lines))}
 }
 
 // Predict gives the log-probability of each class allowed for line i, averaged over the members that were
@@ -85,7 +86,7 @@ func (p *Predictor) Predict(i int, unseen Folds) []float64 {
 		if p.refined[p.reader.role(i)] {
 			in := p.secondInput(i, m)
 			in.sparse = p.second.vocabulary.rows(in.sparse)
-			logProb = p.second.members[m].predict(in)
+			logProb = p.predict(p.second.members[m], in)
 		}
 		for _, c := range allowed {
 			sum[c] += float64(logProb[c])
@@ -101,10 +102,11 @@ func (p *Predictor) Predict(i int, unseen Folds) []float64 {
 	return sum
 }
 
-func (n *network) predict(in input) []float32 {
-	a := n.newActivations()
-	n.forward(in, 1, a)
-	return a.logProb
+// predict gives log-probabilities that are valid until the next call.
+func (p *Predictor) predict(n *network, in input) []float32 {
+	p.working.fit(n)
+	n.forward(in, 1, p.working)
+	return p.working.logProb
 }
 
 func (p *Predictor) prepare(i int) *prepared {
@@ -140,7 +142,7 @@ func (p *Predictor) firstStage(i, member int) []float32 {
 	if line.logProbs[member] == nil {
 		mean := make([]float32, p.classes)
 		for v, in := range line.views {
-			blas.Saxpy(p.classes, 1/float32(len(line.views)), p.first[v].members[member].predict(in), 1, mean, 1)
+			blas.Saxpy(p.classes, 1/float32(len(line.views)), p.predict(p.first[v].members[member], in), 1, mean, 1)
 		}
 		logSoftmax(mean, line.views[0].allowed)
 		line.logProbs[member] = mean

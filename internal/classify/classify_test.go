@@ -72,7 +72,7 @@ func TestPhrasesTellWordOrderApart(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, in := range inputs[len(order):] {
-		if p := exp32(n.predict(in)[in.class]); p < 0.8 {
+		if p := exp32(new(Predictor).predict(n, in)[in.class]); p < 0.8 {
 			t.Fatalf("the true class has probability %v", p)
 		}
 	}

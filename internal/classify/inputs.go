@@ -68,6 +68,7 @@ func (s Set) firstInputs(views []recipe) ([][]input, error) {
 func (c *Classifier) secondInputs(lists [][]input, p Passage, examples []Example, _ int) {
 	predictor := c.Read(p)
 	for _, e := range examples {
+		runtime.Gosched()
 		if !p.Written && c.refined[p.Lines[e.Line].Role] {
 			lists[0] = append(lists[0], e.teach(predictor.secondInput(e.Line, e.Fold)))
 		}

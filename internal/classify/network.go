@@ -4,11 +4,8 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-
-	"gonum.org/v1/gonum/blas/gonum"
+	"runtime"
 )
-
-var blas gonum.Implementation
 
 // input is one line as a network sees it.
 type input struct {
@@ -50,34 +47,35 @@ type recipe struct {
 // activations is the working memory of one pass.
 type activations struct {
 	z, logProb []float32
+	fromDense  []float32 // the dense input's part in z
 	// These have an element for each hidden unit: see pool.
 	response, strongest []float32
 	starts              []int
 }
 
-func (n *network) newActivations() activations {
+// fit sizes the activations for a network, reusing their memory if it is enough.
+func (a *activations) fit(n *network) {
 	hidden := n.width - n.classes
-	return activations{make([]float32, n.width), make([]float32, n.classes), make([]float32, hidden), make([]float32, hidden), make([]int, hidden)}
+	if cap(a.fromDense) < n.width {
+		*a = activations{roomy(n.width), make([]float32, n.classes), make([]float32, n.width), roomy(hidden), make([]float32, hidden), make([]int, hidden)}
+	}
+	a.z, a.fromDense, a.response, a.strongest = a.z[:n.width], a.fromDense[:n.width], a.response[:hidden], a.strongest[:hidden]
 }
-
-func row(matrix []float32, i, width int) []float32 { return matrix[i*width : (i+1)*width] }
 
 // forward leaves the log-probability of each allowed class in a.logProb. Sparse values are multiplied by scale.
 func (n *network) forward(in input, scale float32, a activations) {
 	clear(a.z)
-	for _, f := range in.sparse {
-		blas.Saxpy(n.width, scale*f.value(), row(n.sparse, int(f.name()), n.width), 1, a.z, 1)
-	}
+	addRows(a.z, n.sparse, in.sparse, scale)
+	multiply(a.fromDense, n.dense, in.dense)
 	if n.filters != nil {
 		n.pool(in.symbols, a)
 	}
 	hidden := a.z[n.classes:]
 	for h := range hidden {
-		hidden[h] = max(hidden[h]+blas.Sdot(n.dim, row(n.dense, n.classes+h, n.dim), 1, in.dense, 1), 0)
+		hidden[h] = max(hidden[h]+a.fromDense[n.classes+h], 0)
 	}
 	for _, c := range in.allowed {
-		a.logProb[c] = a.z[c] + blas.Sdot(n.dim, row(n.dense, c, n.dim), 1, in.dense, 1) +
-			blas.Sdot(len(hidden), row(n.output, c, len(hidden)), 1, hidden, 1)
+		a.logProb[c] = a.z[c] + a.fromDense[c] + blas.Sdot(len(hidden), row(n.output, c, len(hidden)), 1, hidden, 1)
 		if in.base != nil {
 			a.logProb[c] += in.base[c]
 		}
@@ -114,9 +112,9 @@ type trainer struct {
 func trainNetwork(ctx context.Context, r recipe, classes, features int, inputs []input, order []int, seed uint64) (*network, error) {
 	random := rand.New(rand.NewPCG(seed, 1))
 	width, dim := classes+r.hidden, len(inputs[0].dense)
-	n := &network{classes, width, dim, make([]float32, features*width), make([]float32, width*dim), make([]float32, classes*r.hidden), nil}
+	n := &network{classes, width, dim, roomy(features * width), make([]float32, width*dim), make([]float32, classes*r.hidden), nil}
 	if r.phraseRate > 0 {
-		n.filters = make([]float32, symbolCount*span*r.hidden)
+		n.filters = roomy(symbolCount * span * r.hidden)
 	}
 	scatter := func(weights []float32, deviation float64) {
 		for i := range weights {
@@ -126,7 +124,8 @@ func trainNetwork(ctx context.Context, r recipe, classes, features int, inputs [
 	scatter(n.dense[classes*dim:], 0.2)
 	scatter(n.output, 0.2)
 	scatter(n.filters, 0.08)
-	t := trainer{n, r, n.newActivations(), make([]float32, width), make([]float32, features), make([]float32, width), make([]float32, classes), make([]float32, symbolCount)}
+	t := trainer{n, r, activations{}, make([]float32, width), make([]float32, features), make([]float32, width), make([]float32, classes), make([]float32, symbolCount)}
+	t.fit(n)
 	var kept []feature
 	var spelt []symbol
 	steps, cut := r.epochs*len(order), uint32(r.dropout*math.MaxUint32)
@@ -134,8 +133,11 @@ func trainNetwork(ctx context.Context, r recipe, classes, features int, inputs [
 		if step%len(order) == 0 {
 			random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		}
-		if step%1024 == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
+		if step%32 == 0 {
+			runtime.Gosched() // or a server's requests would wait 10 ms at every turn
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 		}
 		in := inputs[order[step%len(order)]]
 		kept = kept[:0]

@@ -38,19 +38,19 @@ func (r *reader) symbols(i int) []symbol {
 	return out
 }
 
-// filter gives the hidden units' responses to s as the kth symbol of a phrase.
-func (n *network) filter(s symbol, k int) []float32 {
-	return row(n.filters, int(s)*span+k/symbolsPerToken, n.width-n.classes)
-}
+// filter numbers the row of the hidden units' responses to s as the kth symbol of a phrase.
+func filter(s symbol, k int) int { return int(s)*span + k/symbolsPerToken }
 
 // pool adds to each hidden unit its strongest response to any phrase, and notes where that phrase starts.
 func (n *network) pool(symbols []symbol, a activations) {
 	hidden := a.z[n.classes:]
 	for start := 0; start+span*symbolsPerToken <= len(symbols); start += symbolsPerToken {
-		clear(a.response)
-		for k, s := range symbols[start:][:span*symbolsPerToken] {
-			blas.Saxpy(len(hidden), 1, n.filter(s, k), 1, a.response, 1)
+		var phrase [span * symbolsPerToken]feature
+		for k := range phrase {
+			phrase[k] = feature(filter(symbols[start+k], k))<<8 | valueUnit
 		}
+		clear(a.response)
+		addRows(a.response, n.filters, phrase[:], 1)
 		for h, response := range a.response {
 			if start == 0 || response > a.strongest[h] {
 				a.strongest[h], a.starts[h] = response, start
@@ -68,7 +68,7 @@ func (t *trainer) descendFilters(symbols []symbol, gradient []float32, rate floa
 		}
 		for k, s := range symbols[t.starts[h]:][:span*symbolsPerToken] {
 			t.filterSum[s] += g * g / float32(len(gradient))
-			t.filter(s, k)[h] -= g * float32(rate/math.Sqrt(float64(t.filterSum[s])+1))
+			row(t.filters, filter(s, k), len(gradient))[h] -= g * float32(rate/math.Sqrt(float64(t.filterSum[s])+1))
 		}
 	}
 }

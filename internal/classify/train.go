@@ -113,7 +113,7 @@ func trainStage(ctx context.Context, r recipe, set Set, inputs []input) (stage, 
 					order = append(order, i)
 				}
 			}
-			s.members[m], err = trainNetwork(ctx, r, set.Classes, len(s.vocabulary), inputs, order, uint64(m))
+			s.members[m], err = trainNetwork(ctx, r, set.Classes, s.vocabulary.size, inputs, order, uint64(m))
 			return err
 		})
 	}

@@ -1,9 +1,18 @@
 package classify
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
-// vocabulary gives the row of weights for each feature name that is kept.
-type vocabulary map[uint32]uint32
+// vocabulary gives the row of weights for each feature name that is kept: the number of kept names below it.
+type vocabulary struct {
+	size  int
+	names []nameRange
+}
+
+// nameRange has a bit for each of 32 names, and counts the names kept before them.
+type nameRange struct{ kept, before uint32 }
 
 // newVocabulary keeps the commonest features, up to a number.
 func newVocabulary(inputs []input, most int) vocabulary {
@@ -21,10 +30,14 @@ func newVocabulary(inputs []input, most int) vocabulary {
 	for reaching[least] > most && least < math.MaxUint8 {
 		least++
 	}
-	v := make(vocabulary, reaching[least])
-	for name, count := range counts {
-		if count >= least {
-			v[uint32(name)] = uint32(len(v))
+	v := vocabulary{names: make([]nameRange, len(counts)/32)}
+	for i := range v.names {
+		v.names[i].before = uint32(v.size)
+		for bit, count := range counts[32*i:][:32] {
+			if count >= least {
+				v.names[i].kept |= 1 << bit
+				v.size++
+			}
 		}
 	}
 	return v
@@ -34,7 +47,8 @@ func newVocabulary(inputs []input, most int) vocabulary {
 func (v vocabulary) rows(features []feature) []feature {
 	kept := features[:0]
 	for _, f := range features {
-		if r, ok := v[f.name()]; ok {
+		if near, bit := v.names[f.name()/32], uint32(1)<<(f.name()%32); near.kept&bit != 0 {
+			r := near.before + uint32(bits.OnesCount32(near.kept&(bit-1)))
 			kept = append(kept, feature(r)<<8|f&0xff)
 		}
 	}

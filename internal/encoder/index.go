@@ -3,6 +3,7 @@ package encoder
 import (
 	"context"
 	"fmt"
+	"math"
 	"runtime"
 	"sync"
 )
@@ -100,33 +101,35 @@ func (x *Index) searchBlocks(ctx context.Context, queries []float32, hits [][]Hi
 			return fmt.Errorf("search: %w", err)
 		}
 		for q := range hits {
-			hits[q] = keepBest(hits[q], similarities.Row(q), b*tileExamples)
+			best, worst := hits[q], float32(math.Inf(-1))
+			for i, similarity := range similarities.Row(q) {
+				if similarity > worst {
+					if best = keepBest(best, Hit{int32(b*tileExamples + i), similarity}); len(best) == cap(best) {
+						worst = best[len(best)-1].Similarity
+					}
+				}
+			}
+			hits[q] = best
 		}
 	}
 	return nil
 }
 
-// keepBest merges the similarities of the examples from first onwards into best, which stays
-// sorted and within its capacity.
-func keepBest(best []Hit, similarities []float32, first int) []Hit {
-	var worst float32
-	full := len(best) == cap(best)
-	if full {
-		worst = best[len(best)-1].Similarity
+func (h Hit) beats(other Hit) bool {
+	return h.Similarity > other.Similarity || h.Similarity == other.Similarity && h.Index < other.Index
+}
+
+// keepBest merges a hit into best, which stays sorted and within its capacity.
+func keepBest(best []Hit, hit Hit) []Hit {
+	if len(best) < cap(best) {
+		best = append(best, hit)
+	} else if !hit.beats(best[len(best)-1]) {
+		return best
 	}
-	for i, similarity := range similarities {
-		if full && similarity <= worst {
-			continue
-		}
-		if !full {
-			best = best[:len(best)+1]
-		}
-		at := len(best) - 1
-		for ; at > 0 && best[at-1].Similarity < similarity; at-- {
-			best[at] = best[at-1]
-		}
-		best[at] = Hit{int32(first + i), similarity}
-		full, worst = len(best) == cap(best), best[len(best)-1].Similarity
+	at := len(best) - 1
+	for ; at > 0 && hit.beats(best[at-1]); at-- {
+		best[at] = best[at-1]
 	}
+	best[at] = hit
 	return best
 }

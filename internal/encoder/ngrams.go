@@ -3,7 +3,6 @@ package encoder
 import (
 	"context"
 	"math"
-	"slices"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -46,6 +45,7 @@ func hashNGrams(text string, vector []float32) {
 		vector[hash%ngramDim] += weight
 	}
 	var previous uint64
+	padded := make([]rune, 0, 32)
 	for i, word := range ngramWords(text) {
 		hash := hashRunes(wordSeed, word)
 		add(hash, 1)
@@ -57,7 +57,7 @@ func hashNGrams(text string, vector []float32) {
 			continue
 		}
 		// A word's pieces together weigh the same however long it is.
-		padded := slices.Concat([]rune{' '}, word, []rune{' '})
+		padded = append(append(append(padded[:0], ' '), word...), ' ')
 		weight := float32(math.Sqrt(2 / float64(2*len(word)-1)))
 		for size := 3; size <= 4; size++ {
 			for start := 0; start+size <= len(padded); start++ {
@@ -74,6 +74,8 @@ func ngramWords(text string) (words [][]rune) {
 	for _, r := range norm.NFKD.String(text) {
 		r = unicode.ToLower(r)
 		switch {
+		case inWord && 'a' <= r && r <= 'z': // the usual case, which needs no table
+			words[len(words)-1] = append(words[len(words)-1], r)
 		case r == '\'', r == '’', unicode.Is(unicode.Inherited, r):
 		case r == '?', unicode.IsSymbol(r), r > unicode.MaxLatin1 && unicode.In(r, unspacedScripts...):
 			words, inWord = append(words, []rune{r}), false

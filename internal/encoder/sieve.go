@@ -1,9 +1,12 @@
 package encoder
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/bits"
+	"runtime"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/gonum"
 )
@@ -20,9 +23,6 @@ import (
 type sieve struct {
 	examples Vectors
 	blocks   []sieveBlock
-	scale    float64
-	// longest and roughest are the greatest ‖x′‖ and ‖x − x′‖.
-	longest, roughest float64
 }
 
 const (
@@ -38,7 +38,12 @@ const (
 	maxSieveDim = 4096
 )
 
+// sieveBlock is some rounded examples, with a scale of their own.
 type sieveBlock struct {
+	rows  []int32
+	scale float64
+	// longest and roughest are the greatest ‖x′‖ and ‖x − x′‖.
+	longest, roughest float64
 	// starts cancel the queries' shift: each is −queryShift × the sum of an example's values.
 	starts [siftExamples]int16
 	// values has an entry for each pair of dimensions.
@@ -47,30 +52,25 @@ type sieveBlock struct {
 
 // siftGroup is some rounded queries.
 type siftGroup struct {
-	// floors are the values of q′·x′ that an example must exceed to be scored.
-	floors [siftQueries]int16
 	// values has an entry for each pair of dimensions. A pair is there twice, to fill 32 bits.
-	values        [][siftQueries][4]uint8
-	scales, slack [siftQueries]float64
+	values [][siftQueries][4]uint8
+	// lengths are at least ‖q‖, and distances are ‖q − q′‖.
+	scales, lengths, distances [siftQueries]float64
 }
 
-// scaleFor gives the greatest factor that keeps rounded rows within maxLength, and their values within limit.
-func scaleFor(v Vectors, limit float64) float64 {
-	var squaredLength, largest float64
-	for i := range v.Len() {
-		squares := 0.0
-		for _, x := range v.Row(i) {
-			square := float64(x) * float64(x)
-			if squares += square; square > largest {
-				largest = square
-			}
+// scaleFor gives the greatest factor that keeps v within maxLength once it is rounded, and its values within limit.
+func scaleFor(v []float32, limit float64) float64 {
+	var squares, largest float64
+	for _, x := range v {
+		square := float64(x) * float64(x)
+		if squares += square; square > largest {
+			largest = square
 		}
-		squaredLength = max(squaredLength, squares)
 	}
 	if largest == 0 {
 		return 1
 	}
-	return min((maxLength-math.Sqrt(float64(v.Dim))/2)/math.Sqrt(squaredLength), limit/math.Sqrt(largest))
+	return min((maxLength-math.Sqrt(float64(len(v)))/2)/math.Sqrt(squares), limit/math.Sqrt(largest))
 }
 
 // round writes scale × v as whole numbers, and gives their length and their distance from scale × v.
@@ -84,40 +84,42 @@ func round(whole []int8, v []float32, scale float64) (length, distance float64) 
 	return math.Sqrt(length), math.Sqrt(distance)
 }
 
-// newSieve keeps examples, which must not change.
+// newSieve keeps examples, which must not change. One large value forces a coarse scale, and so a loose bound, on its
+// whole block. Examples that allow the same scale therefore go together.
 func newSieve(examples Vectors) *sieve {
-	n, whole := examples.Len(), make([]int8, examples.Dim)
-	s := &sieve{examples: examples, scale: scaleFor(examples, exampleLimit), blocks: make([]sieveBlock, (n+siftExamples-1)/siftExamples)}
-	for i := range n {
-		block, column := &s.blocks[i/siftExamples], i%siftExamples
-		if column == 0 {
-			block.values = make([][siftExamples][2]int8, (examples.Dim+1)/2)
+	scales, order := make([]float64, examples.Len()), make([]int32, examples.Len())
+	for i := range order {
+		scales[i], order[i] = scaleFor(examples.Row(i), exampleLimit), int32(i)
+	}
+	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(scales[b], scales[a]) })
+	s, whole := &sieve{examples: examples}, make([]int8, examples.Dim)
+	for rows := range slices.Chunk(order, siftExamples) {
+		block := sieveBlock{rows: rows, scale: scales[rows[len(rows)-1]], values: make([][siftExamples][2]int8, (examples.Dim+1)/2)}
+		for column, i := range rows {
+			length, distance := round(whole, examples.Row(int(i)), block.scale)
+			block.longest, block.roughest = max(block.longest, length), max(block.roughest, distance)
+			var sum int16
+			for j, value := range whole {
+				block.values[j/2][column][j%2] = value
+				sum += int16(value)
+			}
+			block.starts[column] = -queryShift * sum
 		}
-		length, distance := round(whole, examples.Row(i), s.scale)
-		s.longest, s.roughest = max(s.longest, length), max(s.roughest, distance)
-		var sum int16
-		for j, value := range whole {
-			block.values[j/2][column][j%2] = value
-			sum += int16(value)
-		}
-		block.starts[column] = -queryShift * sum
+		s.blocks = append(s.blocks, block)
 	}
 	return s
 }
 
-func (s *sieve) groups(queries Vectors) []siftGroup {
+func roundQueries(queries Vectors) []siftGroup {
 	groups, whole := make([]siftGroup, (queries.Len()+siftQueries-1)/siftQueries), make([]int8, queries.Dim)
-	// The full score is itself rounded, by less than dim × 2⁻²³ × ‖q‖‖x‖ (Higham 2002, section 3.1).
-	floatError := float64(queries.Dim) * maxLength * maxLength / (1 << 23)
 	for i := range queries.Len() {
 		group, q := &groups[i/siftQueries], i%siftQueries
 		if q == 0 {
 			group.values = make([][siftQueries][4]uint8, (queries.Dim+1)/2)
 		}
-		scale := scaleFor(Vectors{Dim: queries.Dim, Data: queries.Row(i)}, queryLimit)
-		length, distance := round(whole, queries.Row(i), scale)
-		group.floors[q], group.scales[q] = math.MinInt16, scale*s.scale
-		group.slack[q] = (length+distance)*s.roughest + distance*s.longest + floatError
+		group.scales[q] = scaleFor(queries.Row(i), queryLimit)
+		length, distance := round(whole, queries.Row(i), group.scales[q])
+		group.lengths[q], group.distances[q] = length+distance, distance
 		for j, value := range whole {
 			shifted := uint8(int(value) + queryShift)
 			group.values[j/2][q][j%2], group.values[j/2][q][j%2+2] = shifted, shifted
@@ -127,22 +129,32 @@ func (s *sieve) groups(queries Vectors) []siftGroup {
 }
 
 func (s *sieve) search(ctx context.Context, queries Vectors, hits [][]Hit) error {
-	groups := s.groups(queries)
+	groups := roundQueries(queries)
+	// The full score is itself rounded, by less than dim × 2⁻²³ × ‖q‖‖x‖ (Higham 2002, section 3.1). The 1 lets
+	// through an example that only equals the worst hit, since it may be the earlier.
+	allowance := float64(queries.Dim)*maxLength*maxLength/(1<<23) + 1
 	var passed [siftQueries]uint32
+	var floors [siftQueries]int16
 	for b := range s.blocks {
+		if b%4 == 0 {
+			runtime.Gosched() // or a server's requests would wait 10 ms at every turn
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		block, first := &s.blocks[b], b*siftExamples
-		present := uint32(math.MaxUint32) >> max(0, first+siftExamples-s.examples.Len())
+		block := &s.blocks[b]
+		present := uint32(math.MaxUint32) >> (siftExamples - len(block.rows))
 		for g := range groups {
-			group := &groups[g]
-			sift(&passed, &group.floors, &block.starts, group.values, block.values)
-			for q := range min(siftQueries, len(hits)-g*siftQueries) {
-				if columns := passed[q] & present; columns != 0 {
-					i := g*siftQueries + q
-					hits[i] = s.score(hits[i], queries.Row(i), first, columns)
-					group.raiseFloor(q, hits[i])
+			group, first := &groups[g], g*siftQueries
+			own := hits[first:min(first+siftQueries, len(hits))]
+			for q, best := range own {
+				floors[q] = group.floor(q, best, block, allowance)
+			}
+			sift(&passed, &floors, &block.starts, group.values, block.values)
+			for q := range own {
+				for columns := passed[q] & present; columns != 0; columns &= columns - 1 {
+					i := block.rows[bits.TrailingZeros32(columns)]
+					own[q] = keepBest(own[q], Hit{i, gonum.Implementation{}.Sdot(queries.Dim, queries.Row(first+q), 1, s.examples.Row(int(i)), 1)})
 				}
 			}
 		}
@@ -150,19 +162,12 @@ func (s *sieve) search(ctx context.Context, queries Vectors, hits [][]Hit) error
 	return nil
 }
 
-// score merges into best the examples of one block whose bits are set in columns.
-func (s *sieve) score(best []Hit, query []float32, first int, columns uint32) []Hit {
-	for ; columns != 0; columns &= columns - 1 {
-		i := first + bits.TrailingZeros32(columns)
-		similarity := gonum.Implementation{}.Sdot(len(query), query, 1, s.examples.Row(i), 1)
-		best = keepBest(best, []float32{similarity}, i)
+// floor is the value of q′·x′ that an example of a block must exceed to be scored.
+func (g *siftGroup) floor(q int, best []Hit, block *sieveBlock, allowance float64) int16 {
+	if len(best) < cap(best) {
+		return math.MinInt16
 	}
-	return best
-}
-
-func (g *siftGroup) raiseFloor(q int, best []Hit) {
-	if len(best) == cap(best) {
-		floor := math.Floor(float64(best[len(best)-1].Similarity)*g.scales[q] - g.slack[q])
-		g.floors[q] = int16(max(floor, math.MinInt16))
-	}
+	slack := g.lengths[q]*block.roughest + g.distances[q]*block.longest + allowance
+	floor := math.Floor(float64(best[len(best)-1].Similarity)*g.scales[q]*block.scale - slack)
+	return int16(min(max(floor, math.MinInt16), math.MaxInt16))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ func (m *Model) Label(ctx context.Context, dialogues []Dialogue) ([]corpus.Sugge
 		}
 		reading, drafts := reading{Model: m}, make([]draft, len(targets))
 		for i, t := range targets {
+			runtime.Gosched() // or a server's requests would wait 10 ms at every turn
 			drafts[i] = draft{target: t, query: queries[i], found: found[i], sims: m.sims(t.vector(), found[i])}
 			if len(queries[i].allowed) > 0 {
 				drafts[i].evidence = reading.evidence(t, own[i], drafts[i].sims)
