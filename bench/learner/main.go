@@ -1,6 +1,6 @@
 // Command learner measures the labelling engine on TalkMoves, and prints the tables of docs/machine-labels.md.
 //
-//	go run ./bench/learner [-tune] [accuracy] [cold] [curve] [llm] [ablation] [languages]
+//	go run ./bench/learner [-tune] [accuracy] [cold] [curve] [llm] [ablation] [int8] [languages]
 //
 // With no table named it prints them all.
 package main
@@ -36,6 +36,7 @@ var tables = []table{
 	{"curve", (*bench).curve},
 	{"llm", (*bench).llm},
 	{"ablation", (*bench).ablation},
+	{"int8", (*bench).int8},
 	{"languages", (*bench).languages},
 }
 

@@ -25,7 +25,7 @@ func utterances(b *testing.B, n int) (texts []string) {
 
 func BenchmarkEmbed(b *testing.B) {
 	texts := utterances(b, 3000)
-	for name, e := range map[string]*encoder.Encoder{"sbert": encodertest.Open(b), "ngrams": openNGrams(b)} {
+	for name, e := range map[string]*encoder.Encoder{"sbert": encodertest.Open(b), "int8": openModel(b, encoder.QuantizedModel), "ngrams": openNGrams(b)} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				must(e.Embed(b.Context(), texts))

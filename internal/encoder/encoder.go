@@ -16,7 +16,7 @@ import (
 const (
 	// DefaultModel is Sentence-BERT for English.
 	DefaultModel = "Xenova/all-MiniLM-L6-v2"
-	// QuantizedModel is DefaultModel in 8-bit integers: smaller, a little faster and less exact.
+	// QuantizedModel is DefaultModel in 8-bit integers: smaller, faster and less exact.
 	QuantizedModel = DefaultModel + ":int8"
 	// MultilingualModel puts some fifty languages in one space.
 	MultilingualModel = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -62,8 +62,16 @@ func Open(ctx context.Context, options Options) (*Encoder, error) {
 	return &Encoder{name: options.Model, dim: m.dim, model: m}, nil
 }
 
-// Name is the model as it was given to Open. Vectors of different names cannot be compared.
+// Name is the model as it was given to Open.
 func (e *Encoder) Name() string { return e.name }
+
+// Key is what stored vectors are filed under. Those of different keys cannot be compared.
+func (e *Encoder) Key() string {
+	if e.name == QuantizedModel {
+		return e.name + ", by token" // under the bare name are vectors that were scaled by text
+	}
+	return e.name
+}
 
 // Dim is the number of values in each vector.
 func (e *Encoder) Dim() int { return e.dim }

@@ -57,7 +57,7 @@ func (r reference) compare(t *testing.T, e *encoder.Encoder, want [][]float64) {
 	}
 }
 
-func openModel(t *testing.T, model string) *encoder.Encoder {
+func openModel(t testing.TB, model string) *encoder.Encoder {
 	t.Helper()
 	e, err := encoder.Open(t.Context(), encoder.Options{Model: model})
 	check(t, err)
@@ -79,7 +79,7 @@ func TestQuantizedVectorsAreCloseAndIndependentOfTheirBatch(t *testing.T) {
 		if !slices.Equal(alone, together.Row(i)) {
 			t.Errorf("%q has another vector in a batch", text)
 		}
-		if cosine := dot(alone, want.Row(i)); cosine < 0.95 || cosine > 0.9999 {
+		if cosine := dot(alone, want.Row(i)); cosine < 0.98 || cosine > 0.9999 {
 			t.Errorf("%q: the cosine with the exact vector is %g", text, cosine)
 		}
 	}

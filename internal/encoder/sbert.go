@@ -22,9 +22,9 @@ type sentenceBERT struct {
 
 func openSentenceBERT(ctx context.Context, options Options) (*sentenceBERT, error) {
 	source := fetch.Model{Name: options.Model, Progress: options.Progress}
-	quantized, weightsFile := options.Model == QuantizedModel, "onnx/model.onnx"
-	if quantized {
-		source.Name, weightsFile = DefaultModel, "onnx/model_quantized.onnx"
+	open, weightsFile := onnx.OpenTransformer, "onnx/model.onnx"
+	if options.Model == QuantizedModel {
+		source.Name, open, weightsFile = DefaultModel, onnx.OpenQuantized, "onnx/model_quantized.onnx"
 	}
 	// The small files come first, so that a closed network or an unusable model shows at once.
 	vocabulary, err := source.File(ctx, "tokenizer.json")
@@ -52,10 +52,9 @@ func openSentenceBERT(ctx context.Context, options Options) (*sentenceBERT, erro
 	if err := onnx.Load(ctx, options.Progress); err != nil {
 		return nil, err
 	}
-	if err := m.load(weights); err != nil {
+	if err := m.load(open, weights); err != nil {
 		return nil, unusable(weights, err)
 	}
-	m.transformer.Singly = quantized
 	return &m, nil
 }
 
@@ -65,8 +64,8 @@ func unusable(path string, cause error) error {
 }
 
 // load opens the graph and tries it on one text, which also shows the size of its vectors.
-func (m *sentenceBERT) load(weights string) (err error) {
-	if m.transformer, err = onnx.OpenTransformer(weights); err != nil {
+func (m *sentenceBERT) load(open func(string) (*onnx.Transformer, error), weights string) (err error) {
+	if m.transformer, err = open(weights); err != nil {
 		return err
 	}
 	defer func() {

@@ -59,7 +59,7 @@ func readKnowledge(q *store.Queries, p corpus.Project, settings Settings) (k kno
 	})
 	var kept knowledge
 	for d, dialogue := range k.dialogues {
-		if !translated[d] || !someEnglish || settings.Encoder != English {
+		if !translated[d] || !someEnglish || !settings.englishOnly() {
 			kept.dialogues, kept.ids = append(kept.dialogues, dialogue), append(kept.ids, k.ids[d])
 			kept.size += countLabelled(dialogue)
 		}

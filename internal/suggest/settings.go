@@ -42,6 +42,11 @@ type Settings struct {
 	Off     []Stage `json:"off"`
 }
 
+// englishOnly reports whether the encoder is known to read no other language.
+func (s Settings) englishOnly() bool {
+	return s.model() == encoder.DefaultModel || s.model() == encoder.QuantizedModel
+}
+
 const settingsName = "labelling"
 
 func readSettings(q *store.Queries, project corpus.ProjectID) (Settings, error) {

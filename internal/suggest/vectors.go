@@ -69,7 +69,7 @@ func (e *embedder) Embed(ctx context.Context, texts []string) (encoder.Vectors, 
 	out := encoder.Vectors{Dim: dim, Data: make([]float32, dim*len(texts))}
 	keys, found := make([][]byte, len(texts)), make([]bool, len(texts))
 	for i, text := range texts {
-		sum := sha256.Sum256([]byte(e.encoder.Name() + "\x00" + text))
+		sum := sha256.Sum256([]byte(e.encoder.Key() + "\x00" + text))
 		keys[i] = sum[:16]
 	}
 	err := e.cache.Get(ctx, keys, func(i int, stored []byte) {

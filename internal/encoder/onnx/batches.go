@@ -18,11 +18,7 @@ const batchTokens = 512
 func (t *Transformer) RunEach(ctx context.Context, tokens [][]int32, use func(row int, output []float32)) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	limit := batchTokens
-	if t.Singly {
-		limit = 0
-	}
-	for _, batch := range plan(tokens, limit) {
+	for _, batch := range plan(tokens) {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -51,8 +47,8 @@ func (t *Transformer) RunEach(ctx context.Context, tokens [][]int32, use func(ro
 type twins []int
 
 // plan puts the rows into batches of equal length, longest first so that the cores finish together.
-// Only a batch of one may exceed limit tokens.
-func plan(tokens [][]int32, limit int) (batches [][]twins) {
+// Only a batch of one may exceed batchTokens.
+func plan(tokens [][]int32) (batches [][]twins) {
 	order := make([]int, 0, len(tokens))
 	for row, ids := range tokens {
 		if len(ids) > 0 {
@@ -72,7 +68,7 @@ func plan(tokens [][]int32, limit int) (batches [][]twins) {
 		case slices.Equal(ids, previous):
 			same := &batches[last][len(batches[last])-1]
 			*same = append(*same, row)
-		case len(ids) != len(previous), (len(batches[last])+1)*len(ids) > limit:
+		case len(ids) != len(previous), (len(batches[last])+1)*len(ids) > batchTokens:
 			batches = append(batches, []twins{{row}})
 		default:
 			batches[last] = append(batches[last], twins{row})

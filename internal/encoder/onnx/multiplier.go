@@ -1,7 +1,6 @@
 package onnx
 
 import (
-	"encoding/binary"
 	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
@@ -36,20 +35,13 @@ func (m *Multiplier) Multiply(c, a, b []float32, inner int) (err error) {
 	return m.run(list[:2], list[2:])
 }
 
-// productModel writes the graph c = MatMul(a, b) as a protocol buffer. The field numbers are those
-// of onnx.proto.
+// productModel writes the graph c = MatMul(a, b).
 func productModel() []byte {
-	number := func(field, value byte) []byte { return []byte{field << 3, value} }
-	message := func(field byte, parts ...[]byte) []byte {
-		body := slices.Concat(parts...)
-		return append(binary.AppendUvarint([]byte{field<<3 | 2}, uint64(len(body))), body...)
-	}
-	text := func(field byte, s string) []byte { return message(field, []byte(s)) }
-	floats := func(field byte, name string) []byte {
-		return message(field, text(1, name), message(2, message(1, number(1, 1))))
-	}
 	const irVersion, opset = 7, 13
-	node := message(1, text(1, "a"), text(1, "b"), text(2, "c"), text(4, "MatMul"))
-	graph := message(7, node, text(2, "product"), floats(11, "a"), floats(11, "b"), floats(12, "c"))
-	return slices.Concat(number(1, irVersion), graph, message(8, number(2, opset)))
+	floats := func(name string) []byte {
+		return slices.Concat(text(valueName, name), message(valueType, message(typeTensor, number(typeElement, floatType))))
+	}
+	graph := message(modelGraph, operation("MatMul", "c", []string{"a", "b"}), text(graphName, "product"),
+		message(graphInput, floats("a")), message(graphInput, floats("b")), message(graphOutput, floats("c")))
+	return slices.Concat(number(modelVersion, irVersion), graph, message(modelOpset, number(opsetVersion, opset)))
 }

@@ -3,6 +3,7 @@ package onnx
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	ort "github.com/yalue/onnxruntime_go"
@@ -12,9 +13,6 @@ import (
 type Transformer struct {
 	session
 	inputs []string
-	// Singly makes RunEach run one sequence at a time. A dynamically quantized model needs that,
-	// because it scales its activations by the range of the whole batch.
-	Singly bool
 }
 
 // fills gives the value of each input besides the ids. Batches are never padded, so these are constant.
@@ -23,7 +21,12 @@ var fills = map[string]int64{"attention_mask": 1, "token_type_ids": 0}
 const idsInput = "input_ids"
 
 // OpenTransformer loads the model at path. Only its first output is computed.
-func OpenTransformer(path string) (*Transformer, error) {
+func OpenTransformer(path string) (*Transformer, error) { return open(path, false) }
+
+// OpenQuantized loads a dynamically quantized model, so that its output for one text does not depend on the others.
+func OpenQuantized(path string) (*Transformer, error) { return open(path, true) }
+
+func open(path string, quantized bool) (*Transformer, error) {
 	var t Transformer
 	var output string
 	err := withOptions(func(options *ort.SessionOptions) error {
@@ -51,7 +54,14 @@ func OpenTransformer(path string) (*Transformer, error) {
 		return nil, err
 	}
 	return &t, withOptions(func(options *ort.SessionOptions) (err error) {
-		t.graph, err = ort.NewDynamicAdvancedSession(path, t.inputs, []string{output}, options)
+		if !quantized {
+			t.graph, err = ort.NewDynamicAdvancedSession(path, t.inputs, []string{output}, options)
+			return err
+		}
+		model, err := os.ReadFile(path)
+		if err == nil {
+			t.graph, err = ort.NewDynamicAdvancedSessionWithONNXData(scaleByToken(model), t.inputs, []string{output}, options)
+		}
 		return err
 	})
 }
