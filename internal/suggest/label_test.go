@@ -228,17 +228,35 @@ func TestMissingEncoderFallsBackAndSaysSo(t *testing.T) {
 
 func TestNothingIsEmbeddedTwice(t *testing.T) {
 	encodertest.Open(t)
-	s := study{studiotest.NewWith(t, smallBook(), 0)}
+	s := study{studiotest.NewWith(t, smallBook(), 3)}
 	items := s.AddLesson("lesson", 20)
+	// These fill two windows, which are labelled at once and have the same ten texts.
+	s.addItems("chorus", true, 2500, func(i int) corpus.Item { return corpus.Item{Turn: corpus.Turn{Text: fmt.Sprint("It is ", i%10)}} })
 	first := s.label(suggest.Options{})
 	before := s.suggestions(items...)
-	if first.Examples != 8 || first.Embedded != 28 || before[0].Source != "local model" {
+	if first.Examples != 8 || first.Embedded != 8+20+10 || before[0].Source != "local model" {
 		t.Errorf("the first run, which should leave out the Spanish example: %+v", first)
 	}
 	s.Restart()
 	s.AddTurns("more", corpus.Turn{Text: "A new line."}, items[0].Turn)
 	if again := s.label(suggest.Options{}); again.Embedded != 1 || !reflect.DeepEqual(s.suggestions(items...), before) {
-		t.Errorf("the second run: %+v", again)
+		t.Errorf("after an import: %+v", again)
+	}
+	s.Send(route.Shares{Review: 0.002}, route.AllThree)
+	for range 3 {
+		for _, coder := range s.Coders {
+			s.Answer(coder, s.Next(coder).Item, s.Code("Other"))
+		}
+	}
+	s.revise(func(book *corpus.Codebook) { book.First().Codes[0].Definition = "Asks." })
+	s.Must(s.Suggest.AddExample(t.Context(), s.Lead, s.Code("Other"), "", "Line up at the door."))
+	s.label(suggest.Options{})
+	embedded, runs := 0, s.runs()
+	for _, run := range runs[2:] {
+		embedded += run.Embedded
+	}
+	if embedded != 1 || runs[len(runs)-1].Verdicts == 0 {
+		t.Errorf("after verdicts, a new codebook and one more example: %+v", runs[2:])
 	}
 }
 

@@ -156,6 +156,21 @@ func TestSlicesAndRetrainingGiveTheSameSuggestions(t *testing.T) {
 	}
 }
 
+func TestTrimmingADialogueChangesNothingThatIsLearnt(t *testing.T) {
+	d, items := numbered(3), babble(50, 3, true, 2)
+	known := babble(400, 3, true, 1).Verdicts([]int{0, 5, 25, 46, 68, 200, 201, 395})
+	trimmed := trial.Corpus{known[0].Trimmed()}
+	if got, want := len(trimmed[0].Turns), 78+22+15; got != want {
+		t.Errorf("%d turns are left, want %d", got, want)
+	}
+	label := func(c trial.Corpus) []corpus.Suggestion {
+		return check(train(t, d, c, ngrams(t)).Label(t.Context(), items))(t)
+	}
+	if !reflect.DeepEqual(label(known), label(trimmed)) {
+		t.Error("the suggestions differ")
+	}
+}
+
 // The codes are random, so only a leak could beat chance.
 func TestNoItemSeesItsOwnLabel(t *testing.T) {
 	lesson, id := babble(400, 4, false, 1), corpus.ItemID(0)
