@@ -11,7 +11,7 @@ import (
 // A search goes tile by tile, each small enough that its similarities are ranked while they are
 // still in the core's cache.
 const (
-	tileQueries  = 512
+	tileQueries  = 256
 	tileExamples = 512
 )
 

@@ -7,8 +7,6 @@ import (
 	"math/bits"
 	"runtime"
 	"slices"
-
-	"gonum.org/v1/gonum/blas/gonum"
 )
 
 // A sieve rules out most examples with products of small integers, of which a processor does four
@@ -154,12 +152,20 @@ func (s *sieve) search(ctx context.Context, queries Vectors, hits [][]Hit) error
 			for q := range own {
 				for columns := passed[q] & present; columns != 0; columns &= columns - 1 {
 					i := block.rows[bits.TrailingZeros32(columns)]
-					own[q] = keepBest(own[q], Hit{i, gonum.Implementation{}.Sdot(queries.Dim, queries.Row(first+q), 1, s.examples.Row(int(i)), 1)})
+					own[q] = keepBest(own[q], Hit{i, dot(queries.Row(first+q), s.examples.Row(int(i)))})
 				}
 			}
 		}
 	}
 	return nil
+}
+
+func dot(a, b []float32) float32 {
+	sum := dot32(a, b)
+	for j := len(a) &^ 31; j < len(a); j++ {
+		sum += a[j] * b[j]
+	}
+	return sum
 }
 
 // floor is the value of q′·x′ that an example of a block must exceed to be scored.

@@ -54,3 +54,40 @@ pair:
 	COMPARE(3, Y6, Y7)
 	VZEROUPPER
 	RET
+
+// MULTIPLY adds the products of eight values to a sum. There are four sums, so that none waits for the one before.
+#define MULTIPLY(i, sum) \
+	VMOVUPS     (32*i)(SI), Y4; \
+	VFMADD231PS (32*i)(DI), Y4, sum
+
+TEXT ·dot32(SB), NOSPLIT, $0-52
+	MOVQ   a_base+0(FP), SI
+	MOVQ   a_len+8(FP), CX
+	MOVQ   b_base+24(FP), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	JMP    more
+
+values:
+	MULTIPLY(0, Y0)
+	MULTIPLY(1, Y1)
+	MULTIPLY(2, Y2)
+	MULTIPLY(3, Y3)
+	ADDQ $128, SI
+	ADDQ $128, DI
+
+more:
+	SUBQ         $32, CX
+	JGE          values
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VEXTRACTF128 $1, Y0, X1
+	VADDPS       X1, X0, X0
+	VHADDPS      X0, X0, X0
+	VHADDPS      X0, X0, X0
+	VMOVSS       X0, ret+48(FP)
+	VZEROUPPER
+	RET

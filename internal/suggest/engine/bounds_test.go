@@ -20,7 +20,7 @@ func TestOnlyTheCommonestCodesVerdictsAreLeftOffTheShelves(t *testing.T) {
 	for _, e := range shelvable(examples, len(shelved)) {
 		shelved[e.class]++
 	}
-	if want := []int{14_000, 14_000, 2000, 40_000}; !slices.Equal(shelved, want) {
+	if want := []int{9000, 9000, 2000, 40_000}; !slices.Equal(shelved, want) {
 		t.Errorf("shelved %v, want %v", shelved, want)
 	}
 }

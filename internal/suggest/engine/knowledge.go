@@ -75,7 +75,7 @@ func (m *Model) shelve(ctx context.Context, examples []example) error {
 
 // mostShelvedVerdicts bounds the time of a search. Verdicts grow in number with the corpus, so comparing every item
 // with every one would take time in the square of its size.
-const mostShelvedVerdicts = 30_000
+const mostShelvedVerdicts = 20_000
 
 // shelvable leaves out the verdicts past the bound, evenly, and from the commonest codes first.
 func shelvable(examples []example, codes int) []example {
