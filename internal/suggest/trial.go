@@ -30,6 +30,7 @@ func (s *Service) Estimate(ctx context.Context, p corpus.Project, e llm.Endpoint
 		for page, err := range q.Lines(p.ID, sampled) {
 			if err != nil {
 				yield(llm.Line{}, err)
+				return
 			}
 			for i := range page {
 				line := promptLine(&page[i])
@@ -41,7 +42,7 @@ func (s *Service) Estimate(ctx context.Context, p corpus.Project, e llm.Endpoint
 					return
 				}
 			}
-			if err != nil || slices.ContainsFunc(page, func(l store.Line) bool { return l.Codable() }) {
+			if slices.ContainsFunc(page, func(l store.Line) bool { return l.Codable() }) {
 				return
 			}
 		}
