@@ -25,8 +25,6 @@ type Example struct {
 	// Before is the turn before it, where the code depends on that.
 	Before string
 	Code   corpus.CodeID
-	// Item is the item that it was made from, if any. It is kept out of a prompt that asks about that item.
-	Item corpus.ItemID
 }
 
 // Lines is a stream of turns, group by group, each group in spoken order. To resume a run, give each unfinished

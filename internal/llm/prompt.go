@@ -103,8 +103,7 @@ func (c *Client) examples(targets []*line) []string {
 			}
 			e := t.Examples[rank]
 			code := c.codes.Code(e.Code)
-			// One target's neighbour can be another target, whose label must not be shown.
-			if code == nil || e.Item != 0 && slices.ContainsFunc(targets, func(l *line) bool { return l.ID == e.Item }) {
+			if code == nil {
 				continue
 			}
 			text := "{"

@@ -17,9 +17,7 @@ func TestPromptHasTheCodebookAndNothingPrivate(t *testing.T) {
 	lines := talk(5)
 	lines[0].Turn = corpus.Turn{Speaker: "Ms. Unlisted", Role: corpus.RoleTeacher, Text: "Priya, is 3 < 5?"}
 	lines[0].Reference, lines[0].Group = "REFERENCE", "Lesson of Omar"
-	lines[0].Examples = []llm.Example{
-		{Text: "OWN LABEL", Code: claim, Item: 2}, {Text: "Why, Omar?", Before: "Ask Nair.", Code: pressReasoning, Item: 99},
-	}
+	lines[0].Examples = []llm.Example{{Text: "Why, Omar?", Before: "Ask Nair.", Code: pressReasoning}}
 	lines[1].Turn, lines[1].ReplyTo = corpus.Turn{Speaker: "Omar", Role: corpus.RoleStudent, Text: "Yes."}, "Thanks @rio"
 	lines[2].Turn = corpus.Turn{Speaker: "Vera", Role: corpus.RoleContext, Text: "Just visiting."}
 	lines[3].Excluded, lines[3].Text = true, "EXCLUDED"
