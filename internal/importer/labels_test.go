@@ -123,10 +123,12 @@ func TestARowForEachItemAndCoderIsReadAsAColumnForEachCoder(t *testing.T) {
 		stored("id,text,grade,Ana,Ben", "x,Why?,4,Share,Share", "y,So.,5,Explore,"))
 
 	s := newStudy(t, "iam", 0)
-	_, err := s.try(guess, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "x,Why?,Ana,Explore"))
+	_, err := s.try(guess, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "x,Why?,ana,Explore"))
 	refused(t, err, "several codes from Ana")
 	_, err = s.try(guess, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "x,Why?,,Explore"))
 	refused(t, err, "line 3", `"coder"`)
+	_, err = s.try(guess, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "x,How?,Ben,Share"))
+	refused(t, err, "line 2 and line 3", "differ in their text")
 	s.take(guess, counts{Items: 2}, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "y,So.,Ben,Explore"))
 	s.take(guess, counts{Judgments: 2, Declined: 1, Known: 2}, s.file("judgments.csv", "id,coder,code,action,note,counted_code",
 		"x,Ana,Share,answered,It only asks for a reason here,Explore", "x,Ben,,declined,I could not hear it at all,", "y,Ben,Explore,answered,,Explore"))

@@ -151,7 +151,9 @@ func isProse(values []string) bool {
 	return wordy > 0 && wordy*3 >= len(values) && countDistinct(values)*2 > len(values)
 }
 
-func countDistinct(values []string) int { return len(slices.Compact(slices.Sorted(slices.Values(values)))) }
+func countDistinct(values []string) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(values))))
+}
 
 // isRowIndex reports whether a column is the unnamed row count that pandas and R write.
 func isRowIndex(header string, column int, values []string) bool {

@@ -187,7 +187,7 @@ func (p *pass) record(rec *Record, a answer, d *corpus.Dimension, code *corpus.C
 		rec.Predictions = append(rec.Predictions, Prediction{Source: a.who, Choice: choice, Confidence: a.score})
 		return nil
 	}
-	if !d.TickAll && slices.ContainsFunc(rec.Judgments, func(j Judgment) bool { return j.Coder == a.who && j.Dimension == d.Name }) {
+	if !d.TickAll && slices.ContainsFunc(rec.Judgments, func(j Judgment) bool { return j.Dimension == d.Name && strings.EqualFold(j.Coder, a.who) }) {
 		return invalid("%s has several codes from %s, but %q takes one; correct the file, or let the dimension take several", p.f.at(rec.Row), a.who, d.Name)
 	}
 	rec.Judgments = append(rec.Judgments, Judgment{Coder: a.who, Choice: choice})

@@ -111,7 +111,9 @@ func (g *gathered) choose(a answer, label string) {
 	if label == "" {
 		return
 	}
-	i := slices.IndexFunc(g.answers, func(b answer) bool { return b.who == a.who && b.dimension == a.dimension && !b.declined })
+	i := slices.IndexFunc(g.answers, func(b answer) bool {
+		return strings.EqualFold(b.who, a.who) && b.dimension == a.dimension && !b.declined
+	})
 	if i < 0 {
 		a.who = strings.Clone(a.who)
 		i, g.answers = len(g.answers), append(g.answers, a)

@@ -271,6 +271,8 @@ func (p *pass) isRepeat(rec *Record, r row) (bool, error) {
 	case !seen:
 		p.ids[key] = firstUse{uint32(r.n), uint32(content)}
 		return false, nil
+	case first.content != uint32(content) && p.long != nil:
+		return false, invalid("%s and %s are both of the item %q, but differ in their text, speaker or group; make them the same", p.f.at(int(first.row)), p.f.at(r.n), clip(rec.Key))
 	case first.content != uint32(content):
 		return false, ask(TopicID, "%s and %s have the id %q but differ; give each its own id, or choose no id column in the preview", p.f.at(int(first.row)), p.f.at(r.n), clip(rec.Key))
 	case p.long == nil:
