@@ -9,10 +9,10 @@ import (
 	"tercet/internal/encoder"
 )
 
-func TestOnlyTheCommonestCodesVerdictsAreLeftOffTheShelves(t *testing.T) {
+func TestVerdictsPastTheBoundAreShelvedInProportion(t *testing.T) {
 	verdict, imported := &target{Turn: &Turn{Origin: Verdict}}, &target{Turn: &Turn{Origin: Imported}}
 	var examples []example
-	for class, n := range []int{60_000, 20_000, 2000} {
+	for class, n := range []int{60_000, 19_920, 80} {
 		examples = append(examples, slices.Repeat([]example{{target: verdict, class: class}}, n)...)
 	}
 	examples = append(examples, slices.Repeat([]example{{target: imported, class: 3}}, 40_000)...)
@@ -20,7 +20,7 @@ func TestOnlyTheCommonestCodesVerdictsAreLeftOffTheShelves(t *testing.T) {
 	for _, e := range shelvable(examples, len(shelved)) {
 		shelved[e.class]++
 	}
-	if want := []int{9000, 9000, 2000, 40_000}; !slices.Equal(shelved, want) {
+	if want := []int{15_000, 4980, 80, 40_000}; !slices.Equal(shelved, want) {
 		t.Errorf("shelved %v, want %v", shelved, want)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 
 	"tercet/internal/align"
@@ -77,24 +76,19 @@ func (m *Model) shelve(ctx context.Context, examples []example) error {
 // with every one would take time in the square of its size.
 const mostShelvedVerdicts = 20_000
 
-// shelvable leaves out the verdicts past the bound, evenly, and from the commonest codes first.
+// shelvable leaves out an even share of the verdicts past the bound, but none of a rare code. Thinning only the
+// commonest codes would make them seem farther from their own items, and flag the wrong ones.
 func shelvable(examples []example, codes int) []example {
+	const rare = 100
 	verdicts := make([]int, codes)
 	for _, e := range examples {
 		if e.Origin == Verdict {
 			verdicts[e.class]++
 		}
 	}
-	mostOfOne := sort.Search(mostShelvedVerdicts, func(n int) bool {
-		total := 0
-		for _, count := range verdicts {
-			total += min(count, n+1)
-		}
-		return total > mostShelvedVerdicts
-	})
 	keep := make([]func() bool, codes)
 	for class, count := range verdicts {
-		keep[class] = evenly(mostOfOne, count)
+		keep[class] = evenly(max(count*mostShelvedVerdicts/max(sum(verdicts), 1), rare), count)
 	}
 	return slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return e.Origin == Verdict && !keep[e.class]() })
 }
