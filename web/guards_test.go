@@ -12,7 +12,6 @@ import (
 
 	"tercet/internal/corpus"
 	"tercet/internal/studio/studiotest"
-	"tercet/kb"
 	"tercet/web"
 	"tercet/web/webtest"
 )
@@ -43,12 +42,6 @@ var parameter = regexp.MustCompile(`\{[^}]*\}`)
 
 func TestEveryRouteIsGuarded(t *testing.T) {
 	s := webtest.Serve(t, studiotest.New(t, "iam", 1))
-	book, err := kb.Load("iam")
-	s.Must(err)
-	other, err := s.Projects.Create(t.Context(), corpus.User{}, "other", book)
-	s.Must(err)
-	outsider, _, err := s.Accounts.Add(t.Context(), corpus.Operator(other), corpus.User{Name: "outsider"}, corpus.Lead)
-	s.Must(err)
 	former := s.Join("former", corpus.Lead)
 	people := []struct {
 		name   string
@@ -56,7 +49,7 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		passes []web.Guard
 	}{
 		{"a stranger", s.Stranger(), nil},
-		{"another project's lead", s.Client(outsider), []web.Guard{web.SignedIn}},
+		{"another project's lead", s.Client(s.Beside("other").Lead), []web.Guard{web.SignedIn}},
 		{"a removed lead", s.Client(former), []web.Guard{web.SignedIn}},
 		{"a coder", s.Client(s.Coders[0]), []web.Guard{web.SignedIn, web.Members, web.Coders}},
 		{"a viewer", s.Client(s.Join("viewer", corpus.Viewer)), []web.Guard{web.SignedIn, web.Members, web.Readers}},

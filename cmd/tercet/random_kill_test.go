@@ -180,6 +180,15 @@ func labelling(in installation, after time.Duration) timing {
 
 func erasing(in installation, after time.Duration) timing {
 	in.run("import", "study", judged(in.t))
+	in.run("project", "create", "other", "--codebook", "iam")
+	earlier := installation{in.t, filepath.Join(in.data, store.BackupsFolder, "earlier")}
+	if err := os.MkdirAll(earlier.data, 0o700); err != nil {
+		in.t.Fatal(err)
+	}
+	in.sql(func(db *sql.DB) error {
+		_, err := db.Exec(`VACUUM INTO ?`, filepath.Join(earlier.data, store.FileName))
+		return err
+	})
 	when := in.kill(after, "erase", "study", "--group", "judged", "--confirm", "judged")
 	in.recover()
 	if in.ask(`SELECT count(*) FROM log WHERE what LIKE 'erased%'`) == "0" {
@@ -187,8 +196,11 @@ func erasing(in installation, after time.Duration) timing {
 		return early
 	}
 	in.want("600 0 0", counts)
-	if db, err := os.ReadFile(filepath.Join(in.data, store.FileName)); err != nil || strings.Contains(string(db), "salt melts") {
-		in.t.Fatal("the text is left: ", err)
+	earlier.want("other", `SELECT group_concat(name) FROM projects`)
+	for _, dir := range []string{in.data, earlier.data} {
+		if db, err := os.ReadFile(filepath.Join(dir, store.FileName)); err != nil || strings.Contains(string(db), "salt melts") {
+			in.t.Fatal("the text is left: ", dir, err)
+		}
 	}
 	return when
 }
