@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"html"
-	"io/fs"
 	"log"
 	"mime/multipart"
 	"net/http"
@@ -16,40 +15,38 @@ import (
 	"path/filepath"
 )
 
-// labelStudio runs as it does after pip install: with its own server, on SQLite.
+// labelStudio runs with its own server, on PostgreSQL, which its docs advise for many items or users.
 type labelStudio struct {
 	*material
+	database     postgres
 	python, data string
 	tokens       []string
 	project      string // its path in the API
 }
 
-// newLabelStudio copies a database with accounts but no project, which is slow to make and so is cached.
 func newLabelStudio(ctx context.Context, m *material) (tool, error) {
-	python, err := m.python(ctx, labelStudioPackages)
-	if err != nil {
+	l := &labelStudio{material: m, data: filepath.Join(m.dir, "label-studio")}
+	var err error
+	if l.python, err = m.python(ctx, labelStudioPackages); err != nil {
 		return nil, err
 	}
-	empty, err := cached(labelStudioPackages.packages[0] + "-empty")
-	if err != nil {
+	if l.database, err = startPostgres(ctx); err != nil {
 		return nil, err
 	}
-	l, tokensFile := &labelStudio{material: m, python: python, data: empty}, filepath.Join(empty, "tokens.json")
-	if _, err := os.Stat(tokensFile); errors.Is(err, fs.ErrNotExist) {
-		log.Print("making Label Studio's database")
-		if _, err := output(l.run(ctx, driver("label_studio_accounts"), fmt.Sprint(team), tokensFile)); err != nil {
-			return nil, err
-		}
+	m.versions, m.cleanUp = append(m.versions, l.database.version), append(m.cleanUp, l.database.stop)
+	log.Print("making Label Studio's database")
+	tokensFile := filepath.Join(m.dir, "tokens.json")
+	if _, err := output(l.run(ctx, driver("label_studio_accounts"), fmt.Sprint(team), tokensFile)); err != nil {
+		return nil, err
 	}
-	l.data = filepath.Join(m.dir, "label-studio")
-	return l, errors.Join(decode(&l.tokens)(os.ReadFile(tokensFile)), os.CopyFS(l.data, os.DirFS(empty)))
+	return l, decode(&l.tokens)(os.ReadFile(tokensFile))
 }
 
 func (l *labelStudio) run(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, l.python, args...)
 	cmd.Env = os.Environ()
 	for _, setting := range []string{
-		"BASE_DATA_DIR=" + l.data, "DJANGO_DB=sqlite", "DEBUG=false", "LOG_LEVEL=WARNING",
+		"BASE_DATA_DIR=" + l.data, "DJANGO_DB=default", "POSTGRE_HOST=" + l.database.dir, "DEBUG=false", "LOG_LEVEL=WARNING",
 		"COLLECT_ANALYTICS=false", "LATEST_VERSION_CHECK=false", "SENTRY_DSN=", "FRONTEND_SENTRY_DSN=", "FEATURE_FLAGS_OFFLINE=true",
 	} {
 		cmd.Env = append(cmd.Env, "LABEL_STUDIO_"+setting)

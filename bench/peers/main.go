@@ -58,7 +58,7 @@ func main() {
 	flag.IntVar(&b.examples, "examples", 180_000, "the examples to search")
 	flag.IntVar(&b.queries, "queries", 10_000, "the utterances whose neighbours are found")
 	flag.IntVar(&b.labelled, "labelled", 8000, "the utterances for TF-IDF")
-	flag.DurationVar(&b.window, "window", 6*time.Second, "how long each team of simulated coders works")
+	flag.DurationVar(&b.window, "window", 15*time.Second, "how long each team of simulated coders works")
 	flag.DurationVar(&b.patience, "patience", 20*time.Second, "how long to wait for Label Studio's export; its import gets six times as long")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -47,6 +47,8 @@ type material struct {
 	*bench
 	itemsFile  string
 	ids, codes []string
+	// cleanUp stops what the tools have left running.
+	cleanUp []func() error
 }
 
 func (b *bench) material() (*material, error) {
@@ -70,6 +72,11 @@ func (b *bench) studio(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	defer func() {
+		for _, stop := range m.cleanUp {
+			err = errors.Join(err, stop())
+		}
+	}()
 	var outcomes []outcome
 	for _, t := range []struct {
 		name string

@@ -21,7 +21,7 @@ var timed = []string{
 	"export P --scope all --pseudonyms", "export P --scope all --per-code 100", "export P --scope suggestions",
 	"export P --format huggingface -o @/dataset.zip", "export P --format labelstudio -o @/tasks.zip",
 	"(export P --coders -o @/agreed.csv", "agreement @/agreed.csv --coders coder1,coder2,coder3",
-	"evaluate P --train agreed --models tfidf-logistic --folds 1", "predict P 1 @/more.csv",
+	"evaluate P --train @/agreed.csv --models tfidf-logistic --folds 1", "predict P 1 @/more.csv",
 	"backup -o @/backup.zip", "restore @/backup.zip --data @/restored", "project pack P -o @/project.zip", "project unpack @/project.zip --data @/unpacked",
 	"import P @/more.csv", "imports undo P 2", "kb add P @/agreed.csv",
 	"queue calibrate P", "queue recall P", "queue send P", "queue items P --speaker Speaker_2",
