@@ -161,6 +161,28 @@ func BenchmarkImport(b *testing.B) {
 	b.ReportMetric(float64(rows*b.N)/b.Elapsed().Seconds(), "rows/s")
 }
 
+func BenchmarkImportAndUndoJudgments(b *testing.B) {
+	const rows = 10_000
+	s, lines := newStudy(b, "iam", 0), []string{"text,coder 1,coder 2,coder 3"}
+	codes := []string{"Share", "Explore", "Integrate"}
+	for i := range rows {
+		lines = append(lines, fmt.Sprintf("Comment %d,%s,%s,%s", i, codes[i%3], codes[i/3%3], codes[i/9%3]))
+	}
+	f := s.file("a.csv", lines...)
+	for b.Loop() {
+		s.Must(s.undo(s.take(guess, counts{Items: rows, Judgments: 3 * rows}, f)))
+	}
+	b.ReportMetric(float64(rows*b.N)/b.Elapsed().Seconds(), "rows/s")
+}
+
+func TestANumberedRowNeverTakesAnotherRowsId(t *testing.T) {
+	s := newStudy(t, "iam", 0)
+	before := s.state()
+	_, err := s.try(guess, s.file("a.csv", "id,text", "a:2,One", ",Two"))
+	refused(t, err, "rows 2 to 3", "give every row an id")
+	equal(t, s.state(), before)
+}
+
 func BenchmarkAdd1000Rows(b *testing.B) {
 	for _, stored := range []int{0, 500_000} {
 		b.Run(fmt.Sprint("to ", stored), func(b *testing.B) {

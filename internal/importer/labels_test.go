@@ -60,6 +60,31 @@ func TestAChangedAnswerNeedsConsentAndCanBeUndone(t *testing.T) {
 	equal(t, s.state(), before)
 }
 
+func TestJudgmentsOfManyChunksAreCountedOnceAndUndoneWhole(t *testing.T) {
+	s, codes := newStudy(t, "iam", 0), []string{"Share", "Explore", "Integrate"}
+	const rows = 450
+	work := func(coder string, code func(row int) int) importer.File {
+		lines := []string{"id,text,label"}
+		for i := range rows {
+			lines = append(lines, fmt.Sprintf("c%d,Comment %[1]d,%s", i, codes[code(i)]))
+		}
+		return s.file("week1_"+coder+".csv", lines...)
+	}
+	judgments, empty := importer.Options{Purpose: ingest.PurposeJudgments}, s.state()
+	first := s.take(judgments, counts{Items: rows, Judgments: 2 * rows, Known: rows},
+		work("ana", func(i int) int { return i % 3 }), work("ben", func(int) int { return 0 }))
+	equal(t, s.column(`SELECT n FROM patterns WHERE n <> 0`), []string{"150", "150", "150"})
+	equal(t, s.column(`SELECT state || ' ' || n FROM task_counts ORDER BY 1`), []string{"disputed 300", "settled 150"})
+	before := s.state()
+	judgments.Mapping.Coder = "chen"
+	second := s.take(judgments, counts{Judgments: rows, Known: rows}, work("chen", func(int) int { return 1 }))
+	equal(t, s.column(`SELECT source || ' ' || count(*) FROM verdicts GROUP BY source`), []string{"majority 300"})
+	s.Must(s.undo(second))
+	equal(t, s.state(), before)
+	s.Must(s.undo(first))
+	equal(t, s.state(), empty)
+}
+
 func TestJudgmentsNeverEnterTheAudit(t *testing.T) {
 	s := newStudy(t, "iam", 3)
 	s.take(guess, counts{Items: 1}, s.file("a.csv", "text", "Why?"))

@@ -38,6 +38,9 @@ type intake struct {
 	out   *Outcome
 	file  store.FileID
 
+	// hadItems is false for the first file of a project, whose rows need not be looked up.
+	hadItems bool
+
 	groups map[string]*group
 	order  []*group
 	// matched holds the items that the file has a row for.
@@ -65,6 +68,9 @@ func (r *run) take(part *Part) (err error) {
 	}
 	if part.reading.Purpose == ingest.PurposeExamples {
 		return in.examples()
+	}
+	if in.hadItems, err = in.AnyKeyInUse(r.who.Project.ID); err != nil {
+		return err
 	}
 	defer func() {
 		err = errors.Join(err, in.wait())
@@ -119,11 +125,7 @@ func (in *intake) dialogue() bool {
 // sort tells a batch of rows apart: those that are new, those that the project has, and those that must wait for the
 // end of the file because their group is here already.
 func (in *intake) sort(rows []ingest.Record) error {
-	keys := make([]string, len(rows))
-	for i := range rows {
-		keys[i] = rows[i].Key
-	}
-	stored, err := in.ItemsKeyed(in.who.Project.ID, in.id, keys)
+	stored, err := in.storedItems(rows)
 	if err != nil {
 		return err
 	}
@@ -162,6 +164,18 @@ func (in *intake) sort(rows []ingest.Record) error {
 		}
 	}
 	return nil
+}
+
+// storedItems finds the items that have the keys of some rows.
+func (in *intake) storedItems(rows []ingest.Record) (map[string]*store.FileItem, error) {
+	if !in.hadItems {
+		return nil, nil
+	}
+	keys := make([]string, len(rows))
+	for i := range rows {
+		keys[i] = rows[i].Key
+	}
+	return in.ItemsKeyed(in.who.Project.ID, in.id, keys)
 }
 
 // meetGroups looks up the groups that a batch is the first to name.

@@ -57,6 +57,11 @@ func (q *Queries) FileItem(id corpus.ItemID) (FileItem, error) {
 // The queries below see finished imports and one more, the caller's own.
 const seenByImport = ` JOIN imports m ON m.id = i.import_id AND (m.ready OR m.id = ?1) JOIN groups g ON g.id = i.group_id `
 
+// AnyKeyInUse reports whether a project has any item at all, be it context, excluded or of an unfinished import.
+func (q *Queries) AnyKeyInUse(project corpus.ProjectID) (bool, error) {
+	return value[bool](q, `SELECT EXISTS (SELECT 1 FROM items WHERE project_id = ?)`, project)
+}
+
 // ItemsKeyed finds those of some keys that are in use.
 func (q *Queries) ItemsKeyed(project corpus.ProjectID, own ImportID, keys []string) (map[string]*FileItem, error) {
 	found := map[string]*FileItem{}
