@@ -107,12 +107,3 @@ func TestWritesGoOnWhileScrubbingWaitsForALongRead(t *testing.T) {
 		t.Error("traces are left")
 	}
 }
-
-func TestADatabaseWithPagesOfAnotherKindIsNotScrubbed(t *testing.T) {
-	db := open(t, t.TempDir())
-	_, err := db.writer.Exec(`PRAGMA auto_vacuum = FULL; VACUUM`)
-	must(t, err)
-	if err := scrub(t.Context(), db); err == nil || !strings.Contains(err.Error(), "auto_vacuum") {
-		t.Error(err)
-	}
-}

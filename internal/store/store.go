@@ -36,12 +36,10 @@ type DB struct {
 	dsn             string
 	inUse           *flock.Flock // shared by every process that has the folder open
 	readers, writer *sql.DB
-	// raw is the database's file, once Scrub has opened it. Closing it earlier than the connections would drop their locks.
-	raw       *os.File
-	writes    chan *write
-	closing   chan struct{}
-	closed    chan struct{}
-	codebooks sync.Map // codebookKey to *corpus.Codebook; a version never changes
+	writes          chan *write
+	closing         chan struct{}
+	closed          chan struct{}
+	codebooks       sync.Map // codebookKey to *corpus.Codebook; a version never changes
 }
 
 // Open opens the data folder, making or migrating it as needed.
@@ -127,11 +125,7 @@ func diskFull(err error) bool {
 func (db *DB) Close() error {
 	close(db.closing)
 	<-db.closed
-	err := errors.Join(db.readers.Close(), db.writer.Close())
-	if db.raw != nil {
-		err = errors.Join(err, db.raw.Close())
-	}
-	return errors.Join(err, db.inUse.Unlock())
+	return errors.Join(db.readers.Close(), db.writer.Close(), db.inUse.Unlock())
 }
 
 // Read gives queries that each see the latest commit.
