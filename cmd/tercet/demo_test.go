@@ -15,6 +15,7 @@ func TestTheDemoIsReadyAndTouchesNoRealProject(t *testing.T) {
 	s := in.start("demo", 4)
 	lead := webtest.NewTab(t, browser, s.base).Go(s.links[0]).See("simulated").Shot("demo-overview")
 	lead.Go("/p/Demo%20lesson/agreement").Shot("demo-agreement")
+	lead.Go("/p/Demo%20lesson/findings").Until(`/[1-9]\d of the audit's/.test(document.body.innerText)`).Shot("demo-findings")
 	lead.Go("/p/Demo%20comments/disputes").See("Adjudicate: ").Shot("demo-dispute")
 	coder := webtest.NewTab(t, browser, s.base).Go(s.links[1]).Until(`document.querySelector(".desk-card")`)
 	for coder.Text(".neighbors") == "" {

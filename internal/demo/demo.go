@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"tercet/internal/corpus"
 	"tercet/internal/importer"
@@ -33,7 +34,7 @@ var studies = []struct{ name, codebook, file, group string }{
 var coders = []struct {
 	name string
 	done float64
-}{{"Coder A", 0.55}, {"Coder B", 0.7}, {"Coder C", 0.85}}
+}{{"Coder A", 0.65}, {"Coder B", 0.75}, {"Coder C", 0.85}}
 
 const accuracy = 0.85
 
@@ -80,30 +81,42 @@ func Build(ctx context.Context, s *studio.Studio, finish func(corpus.ProjectID) 
 	return people, nil
 }
 
-// code has the simulated coders do their shares. They split three ways on the first item, to give the lead a ruling to make.
+// code has the simulated coders do their shares. They split three ways on the first review item, to give the lead a
+// ruling to make. Their other splits are settled, since the estimates use the audit only up to its first open item.
 func code(ctx context.Context, s *studio.Studio, lead corpus.Member) (team []corpus.Member, err error) {
 	progress, err := s.Review.Progress(ctx, lead.Project)
 	if err != nil {
 		return nil, err
 	}
+	var split string
 	for i, c := range coders {
 		coder, err := simulate.Hire(ctx, s, lead, c.name, accuracy)
 		if err != nil {
 			return nil, err
 		}
 		team = append(team, coder.Member)
-		first, err := s.Review.Next(ctx, coder.Member)
-		if err != nil {
-			return nil, err
-		}
-		code := lead.Project.Codebook.First().Allowed(first.Item.Role)[i].ID
-		err = s.Review.Save(ctx, coder.Member, review.Entry{Item: first.Item.Key, Key: "split", Action: corpus.Answered, Codes: []corpus.CodeID{code}})
-		for n := 1; err == nil && float64(n) < c.done*float64(progress.Total()); n++ {
-			_, err = coder.Step(ctx, s)
-		}
-		if err != nil {
-			return nil, err
+		for range int(c.done * float64(progress.Total())) {
+			card, err := s.Review.Next(ctx, coder.Member)
+			if err != nil {
+				return nil, err
+			}
+			if split == "" && card.Kind == corpus.ReviewRound {
+				split = card.Item.Key
+			}
+			if card.Item.Key == split {
+				code := lead.Project.Codebook.First().Allowed(card.Item.Role)[i].ID
+				err = s.Review.Save(ctx, coder.Member, review.Entry{Item: split, Key: "split", Action: corpus.Answered, Codes: []corpus.CodeID{code}})
+			} else {
+				_, err = coder.Step(ctx, s)
+			}
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
-	return team, nil
+	disputes, err := s.Review.Disputes(ctx, lead.Project.ID)
+	if err != nil {
+		return nil, err
+	}
+	return team, simulate.Settle(ctx, s, lead, slices.DeleteFunc(disputes, func(key string) bool { return key == split }))
 }

@@ -62,3 +62,21 @@ func (c Coder) Step(ctx context.Context, s *studio.Studio) (bool, error) {
 	}
 	return true, s.Review.Save(ctx, c.Member, review.Entry{Item: hand[0].Key, Key: fmt.Sprint("simulated ", hand[0].ID), Action: corpus.Answered, Codes: []corpus.CodeID{code}})
 }
+
+// Settle rules on some items as their reference labels say.
+func Settle(ctx context.Context, s *studio.Studio, lead corpus.Member, keys []string) error {
+	for _, key := range keys {
+		item, err := s.Projects.Item(ctx, lead.Project.ID, key)
+		if err != nil {
+			return err
+		}
+		code, err := Truth(lead.Project.Codebook, item)
+		if err != nil {
+			return err
+		}
+		if err := s.Review.Rule(ctx, lead, key, []corpus.CodeID{code}, "Simulated"); err != nil {
+			return err
+		}
+	}
+	return nil
+}

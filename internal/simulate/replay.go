@@ -218,16 +218,7 @@ func (r *replay) code(ctx context.Context, s *studio.Studio, curve *Curve) error
 func (r *replay) score(ctx context.Context, s *studio.Studio) (float64, error) {
 	project := r.lead.Project.ID
 	disputes, err := s.Review.Disputes(ctx, project)
-	for _, key := range disputes {
-		item, err := s.Projects.Item(ctx, project, key)
-		if err != nil {
-			return 0, err
-		}
-		if err := s.Review.Rule(ctx, r.lead, key, []corpus.CodeID{r.truth[item.ID]}, "Simulated"); err != nil {
-			return 0, err
-		}
-	}
-	if err = errors.Join(err, s.Jobs.Finish(ctx, project, nil)); err != nil {
+	if err = errors.Join(err, Settle(ctx, s, r.lead, disputes), s.Jobs.Finish(ctx, project, nil)); err != nil {
 		return 0, err
 	}
 	labels, err := s.DB.Read(ctx).BestCodes(project)
