@@ -2,11 +2,7 @@ package web
 
 import (
 	"encoding/base64"
-	"errors"
-	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -26,7 +22,7 @@ func (s *Server) agreementRoutes() {
 	s.get(pages+"/agreement/table", Leads, func(c *call) error {
 		return c.render(templates.TableAgreement(c.page(), templates.TableData{}))
 	})
-	s.upload(pages+"/agreement/table", Leads, tableLimit, s.showTableAgreement)
+	s.upload(pages+"/agreement/table", Leads, tableLimit, withFiles(s.showTableAgreement))
 	s.post(pages+"/targets", Leads, s.setTargets)
 }
 
@@ -65,8 +61,8 @@ func (s *Server) showCell(c *call) error {
 	return c.render(templates.CellItems(c.page(), cell, items, page))
 }
 
-func (s *Server) showTableAgreement(c *call) error {
-	v, err := s.agreeOnUpload(c)
+func (s *Server) showTableAgreement(c *call, uploads map[string]upload) error {
+	v, err := agreeOnUpload(c, uploads["file"])
 	kind := corpus.KindOf(err)
 	switch {
 	case err != nil && kind == corpus.Internal:
@@ -90,30 +86,15 @@ func (s *Server) showTableAgreement(c *call) error {
 	return c.render(templates.TableAgreement(c.page(), v))
 }
 
-func (s *Server) agreeOnUpload(c *call) (v templates.TableData, err error) {
-	if err := c.r.ParseMultipartForm(formLimit); err != nil {
-		return v, badBody(err)
-	}
-	defer func() { err = errors.Join(err, c.r.MultipartForm.RemoveAll()) }()
+func agreeOnUpload(c *call, file upload) (v templates.TableData, err error) {
 	v = templates.TableData{Coders: c.field("coders"), Group: c.field("group"), Order: c.field("order")}
-	upload, header, err := c.r.FormFile("file")
-	if err != nil {
+	if file.path == "" {
 		return v, corpus.Errorf(corpus.Invalid, "choose the table's file")
 	}
-	defer func() { err = errors.Join(err, upload.Close()) }()
-	file, err := os.CreateTemp(s.DB.Dir, "table-*")
-	if err != nil {
-		return v, fmt.Errorf("keep the upload: %w", err)
-	}
-	defer func() { err = errors.Join(err, os.Remove(file.Name())) }()
-	_, err = io.Copy(file, upload)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return v, fmt.Errorf("keep the upload: %w", err)
-	}
-	result, err := report.AgreeOnTable(header.Filename, file.Name(),
+	result, err := report.AgreeOnTable(file.name, file.path,
 		report.Columns{Coders: strings.Split(v.Coders, ","), Group: v.Group, Order: strings.Split(v.Order, ",")})
 	if err == nil {
-		v.Name, v.Result = header.Filename, &result
+		v.Name, v.Result = file.name, &result
 	}
 	return v, err
 }
