@@ -452,13 +452,13 @@ func trailSentence(book *corpus.Codebook, t corpus.Trail) string {
 	case corpus.StageContext:
 		return fmt.Sprintf("Read with the turns around it, it is like the examples of %s (similarity %.2f).", aligned, t.Similarity)
 	case corpus.StageLowered:
-		return fmt.Sprintf("It matched the examples of %s once the threshold was lowered to %.2f.", aligned, t.Theta)
+		return fmt.Sprintf("It is only loosely like the examples of %s (threshold lowered to %.2f).", aligned, t.Theta)
 	case corpus.StageWidened:
 		return fmt.Sprintf("It did not match the examples of %s, but did match those of %s (similarity %.2f).", proposed, aligned, t.Similarity)
 	case corpus.StageWordNet:
 		return fmt.Sprintf("It matched the examples of %s once its words were translated through WordNet (similarity %.2f).", aligned, t.Similarity)
 	case corpus.StageFailed:
-		return fmt.Sprintf("It could not be aligned with the examples of %s, even at the lowest threshold (%.2f).", cmp.Or(proposed, "any code"), t.Theta)
+		return fmt.Sprintf("It is not like the examples of %s, even at the lowest threshold (%.2f).", cmp.Or(proposed, "any code"), t.Theta)
 	}
 	return ""
 }

@@ -28,10 +28,18 @@ type step struct {
 	advice, button, path string
 }
 
-// rounds reports whether the coders have been sent a calibration, and anything else.
+// rounds reports whether the coders have been sent a calibration, and any real work. Imported judgments stand for that
+// only if they cover the corpus.
 func (v OverviewData) rounds() (calibration, sent bool) {
 	for _, r := range v.Progress.Rounds {
-		calibration, sent = calibration || r.Kind == corpus.CalibrationRound, sent || r.Kind != corpus.CalibrationRound
+		switch r.Kind {
+		case corpus.CalibrationRound:
+			calibration = true
+		case corpus.ImportedRound:
+			sent = sent || r.Total() >= v.Size.Items
+		default:
+			sent = true
+		}
 	}
 	return calibration, sent
 }
@@ -57,7 +65,7 @@ func (v OverviewData) steps(p Page) []step {
 			"Upload your transcripts or comments. You see a preview before anything is stored.", "Import files", "/import"},
 		{"Label", Number(size.Labelled) + " labelled", size.Items > 0 && labelled,
 			"Let the machine label every item, so that the coders need to see only the hard ones.", "Label the items", "/labelling"},
-		{"Invite coders", Count(coders, "coder"), coders >= route.AllThree.Answers || (progress.Total() > 0 && progress.Stranded == 0),
+		{"Invite", Count(coders, "coder"), coders >= route.AllThree.Answers || (progress.Total() > 0 && progress.Stranded == 0),
 			"Each item goes to three coders unless you choose otherwise. Invite them by link.", "Invite coders", "/team"},
 		send,
 		{"Code", Number(progress.Pending) + " to go", sent && progress.Pending == 0,

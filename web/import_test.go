@@ -62,7 +62,9 @@ func TestThePreviewShowsDifferencesAndMapsSpellings(t *testing.T) {
 	lead.Post(path, "revision", "1", "update", "on", "import", "1").Want(200)
 	s.Finish()
 	lead.Get("/p/study/import").Want(200, "1 item, 2 judgments", "1 correction")
-	lead.Get("/p/study").Want(200, "coder 2", "not on the team").Lacks("No coder has joined")
+	lead.Get("/p/study").Want(200, "coder 2", "not on the team").Lacks("No coder has joined", "Label the items")
+	s.AddLesson("uncoded", 2)
+	lead.Get("/p/study").Want(200, "Label the items")
 }
 
 // silence is a WAV file of five seconds.
