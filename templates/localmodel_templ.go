@@ -74,7 +74,7 @@ func LocalModel(p Page, v suggest.State) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = choice("encoder", suggest.English, v.Encoder == suggest.English, "English", "Small and quick. About 90 MB.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = choice("encoder", suggest.English, v.Encoder == suggest.English, "English", "Small and quick. About 25 MB.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

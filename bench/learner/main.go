@@ -81,7 +81,7 @@ func (b *bench) run(ctx context.Context, tune bool, names []string) error {
 	} else if b.items, err = trial.ReadLessons(filepath.Join(b.shared, "talkmoves", "dev.csv"), b.moves); err != nil {
 		return err
 	}
-	if b.english, err = open(ctx, encoder.DefaultModel); err != nil {
+	if b.english, err = open(ctx, encoder.EnglishModel); err != nil {
 		return err
 	}
 	for _, t := range tables {

@@ -27,7 +27,7 @@ func embed(ctx context.Context, model string, texts []string) (embedded encoder.
 
 func (b *bench) embedding(ctx context.Context) error {
 	texts := textsOf(b.dev[:b.texts])
-	embedded, ours, err := embed(ctx, encoder.DefaultModel, texts)
+	embedded, ours, err := embed(ctx, encoder.EnglishModel, texts)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (b *bench) embedding(ctx context.Context) error {
 	if input["vectors"], err = b.share("embedded", embedded); err != nil {
 		return err
 	}
-	if input["onnx"], err = (fetch.Model{Name: encoder.DefaultModel}).File(ctx, "onnx/model.onnx"); err != nil {
+	if input["onnx"], err = (fetch.Model{Name: encoder.EnglishModel}).File(ctx, "onnx/model.onnx"); err != nil {
 		return err
 	}
 	var peer struct{ Torch, ONNX, LeastCosine float64 }
@@ -58,7 +58,7 @@ func (b *bench) embedding(ctx context.Context) error {
 
 func (b *bench) neighbours(ctx context.Context) (err error) {
 	const k = 10
-	e, err := encoder.Open(ctx, encoder.Options{})
+	e, err := encoder.Open(ctx, encoder.Options{Model: encoder.EnglishModel})
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,10 @@ import (
 
 // The models that Tercet offers by name.
 const (
-	// DefaultModel is Sentence-BERT for English.
-	DefaultModel = "Xenova/all-MiniLM-L6-v2"
-	// QuantizedModel is DefaultModel in 8-bit integers: smaller, faster and less exact.
-	QuantizedModel = DefaultModel + ":int8"
+	// EnglishModel is Sentence-BERT for English.
+	EnglishModel = "Xenova/all-MiniLM-L6-v2"
+	// QuantizedModel is EnglishModel in 8-bit integers: a quarter of the size, faster, and as good to learn from.
+	QuantizedModel = EnglishModel + ":int8"
 	// MultilingualModel puts some fifty languages in one space.
 	MultilingualModel = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 	// NGrams compares spelling, not meaning, but needs no download.
@@ -26,7 +26,8 @@ const (
 
 // Options say which encoder to open.
 type Options struct {
-	// Model is a name on Hugging Face, a folder or NGrams. Empty means DefaultModel.
+	// Model is a name on Hugging Face, a folder or NGrams. Empty means QuantizedModel, or EnglishModel on a
+	// computer that has only that.
 	Model string
 	// Progress, if set, follows each download in bytes; total is 0 where it is not known.
 	Progress func(what string, done, total int64)
@@ -51,7 +52,9 @@ type model interface {
 // Open loads an encoder, fetching the model and ONNX Runtime on first use. An error is a Problem of
 // kind corpus.Unavailable that says how to supply what is missing, or else that of ctx.
 func Open(ctx context.Context, options Options) (*Encoder, error) {
-	options.Model = cmp.Or(options.Model, DefaultModel)
+	if options.Model == "" {
+		return First(ctx, options.Progress, QuantizedModel, EnglishModel)
+	}
 	if options.Model == NGrams {
 		return &Encoder{name: NGrams, dim: ngramDim, model: ngrams{}}, nil
 	}
@@ -62,7 +65,20 @@ func Open(ctx context.Context, options Options) (*Encoder, error) {
 	return &Encoder{name: options.Model, dim: m.dim, model: m}, nil
 }
 
-// Name is the model as it was given to Open.
+// First opens the first of some models that can be had. Failing all, it gives the first one's error.
+func First(ctx context.Context, progress func(what string, done, total int64), models ...string) (*Encoder, error) {
+	var failure error
+	for _, model := range models {
+		e, err := Open(ctx, Options{Model: model, Progress: progress})
+		if err == nil || ctx.Err() != nil {
+			return e, err
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return nil, failure
+}
+
+// Name is the model that was opened.
 func (e *Encoder) Name() string { return e.name }
 
 // Key is what stored vectors are filed under. Those of different keys cannot be compared.
@@ -80,7 +96,7 @@ func (e *Encoder) Dim() int { return e.dim }
 func (e *Encoder) Close() error { return e.model.close() }
 
 // Embed gives each text a vector of unit length, using every core. A text's vector does not depend
-// on the others. Text past the model's limit (256 tokens for DefaultModel) is ignored.
+// on the others. Text past the model's limit (256 tokens for EnglishModel) is ignored.
 func (e *Encoder) Embed(ctx context.Context, texts []string) (Vectors, error) {
 	out := Vectors{Dim: e.dim, Data: make([]float32, len(texts)*e.dim)}
 	if err := e.model.embed(ctx, texts, out); err != nil {

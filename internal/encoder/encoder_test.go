@@ -161,7 +161,7 @@ func modelFolder(t *testing.T, files map[string]string) string {
 	dir := t.TempDir()
 	for _, file := range []string{"tokenizer.json", "onnx/model.onnx"} {
 		if _, given := files[filepath.Base(file)]; !given {
-			path := must(fetch.Model{Name: encoder.DefaultModel}.File(t.Context(), file))
+			path := must(fetch.Model{Name: encoder.EnglishModel}.File(t.Context(), file))
 			files[filepath.Base(file)] = string(must(os.ReadFile(path)))
 		}
 	}
@@ -219,8 +219,22 @@ func TestOpenNeedsTheNetworkOnlyOnce(t *testing.T) {
 	}))
 	defer down.Close()
 	t.Setenv("HF_ENDPOINT", down.URL)
-	openModel(t, encoder.DefaultModel)
+	openModel(t, encoder.EnglishModel)
+	exact := map[string]string{}
+	for _, file := range []string{"tokenizer.json", "onnx/model.onnx"} {
+		exact[file] = must(fetch.Model{Name: encoder.EnglishModel}.File(t.Context(), file))
+	}
 
 	t.Setenv("HF_HUB_CACHE", t.TempDir())
-	wantUnavailable(t, encoder.DefaultModel, "HF_ENDPOINT")
+	wantUnavailable(t, encoder.EnglishModel, "HF_ENDPOINT")
+
+	// A computer that was made ready to work offline may have only the exact form of the English model.
+	snapshot := filepath.Join(os.Getenv("HF_HUB_CACHE"), "models--Xenova--all-MiniLM-L6-v2", "snapshots", "main")
+	check(t, os.MkdirAll(filepath.Join(snapshot, "onnx"), 0o755))
+	for file, path := range exact {
+		check(t, os.WriteFile(filepath.Join(snapshot, file), must(os.ReadFile(path)), 0o644))
+	}
+	if name := openModel(t, "").Name(); name != encoder.EnglishModel {
+		t.Errorf("opened %s", name)
+	}
 }

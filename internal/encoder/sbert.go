@@ -24,7 +24,7 @@ func openSentenceBERT(ctx context.Context, options Options) (*sentenceBERT, erro
 	source := fetch.Model{Name: options.Model, Progress: options.Progress}
 	open, weightsFile := onnx.OpenTransformer, "onnx/model.onnx"
 	if options.Model == QuantizedModel {
-		source.Name, open, weightsFile = DefaultModel, onnx.OpenQuantized, "onnx/model_quantized.onnx"
+		source.Name, open, weightsFile = EnglishModel, onnx.OpenQuantized, "onnx/model_quantized.onnx"
 	}
 	// The small files come first, so that a closed network or an unusable model shows at once.
 	vocabulary, err := source.File(ctx, "tokenizer.json")

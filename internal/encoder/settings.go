@@ -23,7 +23,7 @@ type settings struct {
 const usualLimit = 512
 
 func readSettings(ctx context.Context, source fetch.Model) (settings, error) {
-	if source.Name == DefaultModel {
+	if source.Name == EnglishModel {
 		// This export lacks the settings of its original, sentence-transformers/all-MiniLM-L6-v2.
 		return settings{maxTokens: 256}, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tercet/internal/corpus"
+	"tercet/internal/encoder"
 	"tercet/internal/encoder/encodertest"
 	"tercet/internal/jobs"
 	"tercet/internal/route"
@@ -257,6 +258,21 @@ func TestNothingIsEmbeddedTwice(t *testing.T) {
 	}
 	if embedded != 1 || runs[len(runs)-1].Verdicts == 0 {
 		t.Errorf("after verdicts, a new codebook and one more example: %+v", runs[2:])
+	}
+}
+
+func TestAProjectKeepsTheFormOfTheEnglishEncoderThatItHasUsed(t *testing.T) {
+	encodertest.Open(t)
+	s := study{studiotest.NewWith(t, smallBook(), 0)}
+	s.AddLesson("lesson", 2)
+	for _, step := range []struct {
+		setting, want string
+		embedded      int
+	}{{suggest.English, encoder.QuantizedModel, 10}, {encoder.EnglishModel, encoder.EnglishModel, 10}, {suggest.English, encoder.EnglishModel, 0}} {
+		s.Must(s.Suggest.Configure(t.Context(), s.operator(), suggest.Settings{Encoder: step.setting}))
+		if run := s.label(suggest.Options{}); run.Encoder != step.want || run.Embedded != step.embedded {
+			t.Errorf("%+v: %+v", step, run)
+		}
 	}
 }
 

@@ -34,7 +34,7 @@ const (
 	NGrams       = encoder.NGrams
 )
 
-var encoders = map[string]string{English: encoder.DefaultModel, Multilingual: encoder.MultilingualModel, NGrams: encoder.NGrams}
+var encoders = map[string]string{English: encoder.QuantizedModel, Multilingual: encoder.MultilingualModel, NGrams: encoder.NGrams}
 
 // Settings are how a project's local model is built.
 type Settings struct {
@@ -44,7 +44,7 @@ type Settings struct {
 
 // englishOnly reports whether the encoder is known to read no other language.
 func (s Settings) englishOnly() bool {
-	return s.model() == encoder.DefaultModel || s.model() == encoder.QuantizedModel
+	return s.Encoder == English || s.Encoder == encoder.EnglishModel || s.Encoder == encoder.QuantizedModel
 }
 
 const settingsName = "labelling"
@@ -97,11 +97,18 @@ func (s Settings) On(stage Stage) bool { return !slices.Contains(s.Off, stage) }
 // Custom reports whether the encoder is a model that an administrator has named.
 func (s Settings) Custom() bool { return encoders[s.Encoder] == "" }
 
-func (s Settings) model() string {
-	if s.Custom() {
-		return s.Encoder
+// models lists the encoders to try, in order. The English one comes in two forms, and a project keeps to the one that
+// it last used, whose vectors it has.
+func (s Settings) models(last *Run) []string {
+	switch {
+	case s.Custom():
+		return []string{s.Encoder}
+	case s.Encoder != English:
+		return []string{encoders[s.Encoder]}
+	case last != nil && last.Encoder == encoder.EnglishModel:
+		return []string{encoder.EnglishModel, encoder.QuantizedModel}
 	}
-	return encoders[s.Encoder]
+	return []string{encoder.QuantizedModel, encoder.EnglishModel}
 }
 
 // stages lists those that take effect: the steps of alignment go off with it.

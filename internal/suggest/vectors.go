@@ -34,9 +34,12 @@ type embedder struct {
 func (s *Service) openEmbedder(ctx context.Context, project corpus.ProjectID, settings Settings, report progress) (*embedder, error) {
 	report("Opening the sentence encoder", 0, 0)
 	e := &embedder{onMade: func() {}}
-	var err error
-	e.encoder, err = encoder.Open(ctx, encoder.Options{Model: settings.model(),
-		Progress: func(what string, done, total int64) { report("Downloading "+what+" (kB)", done>>10, total>>10) }})
+	last, err := lastRun(s.db.Read(ctx), project)
+	if err != nil {
+		return nil, err
+	}
+	downloading := func(what string, done, total int64) { report("Downloading "+what+" (kB)", done>>10, total>>10) }
+	e.encoder, err = encoder.First(ctx, downloading, settings.models(last)...)
 	if err != nil && ctx.Err() == nil {
 		e.fallback = err.Error()
 		e.encoder, err = encoder.Open(ctx, encoder.Options{Model: encoder.NGrams})

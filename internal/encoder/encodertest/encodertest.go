@@ -8,11 +8,11 @@ import (
 	"tercet/internal/testenv"
 )
 
-// Open opens encoder.DefaultModel until the test ends. Where it cannot be had, the test is skipped,
+// Open opens encoder.EnglishModel until the test ends. Where it cannot be had, the test is skipped,
 // or fails in CI.
 func Open(t testing.TB) *encoder.Encoder {
 	t.Helper()
-	e, err := encoder.Open(t.Context(), encoder.Options{})
+	e, err := encoder.Open(t.Context(), encoder.Options{Model: encoder.EnglishModel})
 	if err != nil {
 		testenv.Missing(t, "the sentence encoder", err)
 	}
