@@ -1,7 +1,75 @@
 package main
 
-import "context"
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
 
+	"tercet/internal/corpus"
+	"tercet/internal/studio"
+	"tercet/internal/suggest"
+)
+
+// labelling labels each study with n-grams. The encoder, which is far slower, labels a small one before and after a change.
 func (b *bench) labelling(ctx context.Context) error {
-	return ctx.Err()
+	header("`suggest`", "Items", "Verdicts learnt", "Texts embedded", "Seconds", "Peak MB")
+	for _, s := range b.sizes {
+		if err := b.label(ctx, s, suggest.NGrams); err != nil {
+			return err
+		}
+	}
+	return b.label(ctx, size{usual, b.sizes[1].items / 10}, suggest.English)
+}
+
+func (b *bench) label(ctx context.Context, s size, encoder string) (err error) {
+	dir, err := b.scratchCopy(ctx, s)
+	if err != nil {
+		return err
+	}
+	data := filepath.Join(dir, "data")
+	st, err := studio.Open(ctx, data)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, st.Close(), os.RemoveAll(dir)) }()
+	p, err := st.Projects.Named(ctx, projectName)
+	if err != nil {
+		return err
+	}
+	if err := st.Suggest.Configure(ctx, corpus.Operator(p), suggest.Settings{Encoder: encoder}); err != nil {
+		return err
+	}
+	once := func(name string) error {
+		f, err := b.command(ctx, data, "suggest", projectName)
+		if err != nil {
+			return err
+		}
+		runs, err := suggest.Runs(st.DB.Read(ctx), p.ID)
+		if err == nil {
+			r := runs[len(runs)-1]
+			row(name, corpus.Sprintf("%d", r.Labelled), corpus.Sprintf("%d", r.Verdicts), corpus.Sprintf("%d", r.Embedded),
+				corpus.Sprintf("%.1f", f.took.Seconds()), corpus.Sprintf("%d", f.peak))
+		}
+		return err
+	}
+	if encoder == suggest.NGrams {
+		return once("N-grams, " + s.name)
+	}
+	if err := once("The default encoder"); err != nil {
+		return err
+	}
+	codes := p.Codebook.First().Codes
+	for _, change := range [][]string{
+		{"merging two codes", "codebook", "merge", projectName, codes[0].Name, codes[1].Name},
+		{"importing a tenth more", "import", projectName, filepath.Join(dir, "more.csv")},
+	} {
+		if _, err := b.command(ctx, data, change[1:]...); err != nil {
+			return err
+		}
+		if err := once("Again, after " + change[0]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
