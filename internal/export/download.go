@@ -8,6 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"syscall"
+
+	"tercet/internal/corpus"
 )
 
 // Download is an export on its way. It is written to a temporary file at the database's pace, and Read follows
@@ -57,7 +60,9 @@ type spool struct{ d *Download }
 
 func (s spool) Write(p []byte) (int, error) {
 	n, err := s.d.file.Write(p)
-	s.d.advance(n, nil)
+	if s.d.advance(n, nil); errors.Is(err, syscall.ENOSPC) {
+		err = corpus.Errorf(corpus.Unavailable, "the data folder's disk is too full to prepare the download; free some space and try again")
+	}
 	return n, err
 }
 

@@ -6,6 +6,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,7 +96,7 @@ func (s *Service) Import(ctx context.Context, who corpus.Member, files []File, o
 			}
 		}
 		result, err = s.carryOut(ctx, p, progress)
-		return errors.Join(err, s.tidy(context.WithoutCancel(ctx), who.Project.ID))
+		return cmp.Or(err, s.tidy(context.WithoutCancel(ctx), who.Project.ID))
 	})
 	return result, err
 }
