@@ -148,7 +148,7 @@ func TestARowForEachItemAndCoderIsReadAsAColumnForEachCoder(t *testing.T) {
 		stored("id,text,grade,Ana,Ben", "x,Why?,4,Share,Share", "y,So.,5,Explore,"))
 
 	s := newStudy(t, "iam", 0)
-	_, err := s.try(guess, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "x,Why?,ana,Explore"))
+	_, err := s.try(guess, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "x,Why?,ana,Explore", "x,Why?,Ben,Share"))
 	refused(t, err, "several codes from Ana")
 	_, err = s.try(guess, s.file("a.csv", "id,text,coder,code", "x,Why?,Ana,Share", "x,Why?,,Explore"))
 	refused(t, err, "line 3", `"coder"`)
@@ -158,4 +158,29 @@ func TestARowForEachItemAndCoderIsReadAsAColumnForEachCoder(t *testing.T) {
 	s.take(guess, counts{Judgments: 2, Declined: 1, Known: 2}, s.file("judgments.csv", "id,coder,code,action,note,counted_code",
 		"x,Ana,Share,answered,It only asks for a reason here,Explore", "x,Ben,,declined,I could not hear it at all,", "y,Ben,Explore,answered,,Explore"))
 	equal(t, s.column(`SELECT text || ifnull(columns, '') FROM items`), []string{`Why?{"coder":"Ana"}`, `So.{"coder":"Ben"}`})
+}
+
+func TestTalkThatSaysWhoLabelledEachRowKeepsItsLabelsAsReferences(t *testing.T) {
+	for name, lines := range map[string][]string{
+		"a row twice":     {"id,text,label,annotator", "x,Why?,Share,Ana", "x,Why?,Share,Ana", "y,So.,Explore,Ana", "z,No.,Share,Ana"},
+		"a class's tasks": {"Task,Text,Code,Coder", "1,Why?,Share,Ana", "1,So.,Explore,Ben", "2,No.,Share,Ana"},
+	} {
+		s := newStudy(t, "iam", 0)
+		if _, err := s.try(guess, s.file("a.csv", lines...)); err != nil {
+			t.Fatal(name, err)
+		}
+		equal(t, s.column(`SELECT reference FROM items UNION ALL SELECT 'a judgment' FROM judgments`), []string{"Share", "Explore", "Share"})
+	}
+}
+
+func TestAnExportOfJudgmentsBringsInOnlyTheAnswersThatCounted(t *testing.T) {
+	stored := func(remarks int, lines ...string) []string {
+		s := newStudy(t, "iam", 0)
+		s.take(guess, counts{Items: 1}, s.file("talk.csv", "id,text", "x,Why?"))
+		r := s.take(guess, counts{Judgments: 2, Known: 1}, s.file("judgments.csv", lines...))
+		equal(t, len(r.Remarks()), remarks)
+		return s.column(`SELECT counted FROM seats UNION ALL SELECT source FROM verdicts`)
+	}
+	equal(t, stored(1, "id,coder,code,in_agreement,counted_code", "x,Ana,Share,true,Explore", "x,Ben,Share,true,Share", "x,Chen,Share,false,Share"),
+		stored(0, "id,coder,code", "x,Ana,Explore", "x,Ben,Share"))
 }

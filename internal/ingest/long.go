@@ -28,7 +28,7 @@ func longColumns(header []string) (id, coder, label int, ok bool) {
 }
 
 // long takes the columns of a long table, and reports whether the sheet is one. Unless judgments were asked for, a
-// table of talk that has each id once is not: it merely says who labelled each row.
+// table of talk is one only if coders share items: otherwise it merely says who labelled each row.
 func (g *guesser) long(c *Columns, asked bool) bool {
 	id, coder, label, ok := longColumns(g.header)
 	if !ok || g.holdsCodes(g.values(coder)) {
@@ -38,7 +38,10 @@ func (g *guesser) long(c *Columns, asked bool) bool {
 	talk := g.all(func(header string, values []string) bool {
 		return !isNote(header, values) && (textHeader.MatchString(header) || isProse(values))
 	})
-	if ids := g.values(id); !asked && (c.Text != "" || len(talk) > 0) && countDistinct(ids) == len(ids) {
+	if c.Text != "" {
+		talk = []int{slices.Index(g.header, c.Text)}
+	}
+	if !asked && len(talk) > 0 && !g.sharesItems(id, coder, talk[0]) {
 		return false
 	}
 	c.ID, c.Coder, c.Labels = g.take(id), g.take(coder), []LabelColumn{{Column: g.take(label)}}
@@ -51,6 +54,40 @@ func (g *guesser) long(c *Columns, asked bool) bool {
 		c.Ignored = append(c.Ignored, g.take(i))
 	}
 	return true
+}
+
+// sharesItems reports whether an id recurs with another coder. A column that is not headed as ids may be a class's
+// tasks, so its values must also keep to their texts.
+func (g *guesser) sharesItems(id, coder, text int) (shared bool) {
+	first := map[string]row{}
+	for _, r := range g.top[g.first:] {
+		earlier, met := first[cell(r, id)]
+		switch {
+		case cell(r, id) == "":
+		case !met:
+			first[cell(r, id)] = r
+		case fieldOf(g.header[id]) != fieldID && cell(r, text) != cell(earlier, text):
+			return false
+		case corpus.Fold(cell(r, coder)) != corpus.Fold(cell(earlier, coder)):
+			shared = true
+		}
+	}
+	return shared
+}
+
+// counted is the column to read for one of labels. In Tercet's own export, that is the answer which counts towards
+// agreement, not one revised after its coder had seen more.
+func (s *sheet) counted(label int) int {
+	if i := slices.Index(s.header, "counted_"+s.header[label]); i >= 0 {
+		return i
+	}
+	return label
+}
+
+// aside gives the test for the rows of Tercet's own export that count towards no agreement.
+func (s *sheet) aside() func(row) bool {
+	column := slices.Index(s.header, "in_agreement")
+	return func(r row) bool { return strings.EqualFold(cell(r, column), "false") }
 }
 
 func unclaimed(where, id, coder string) error {
@@ -67,7 +104,7 @@ type gathered struct {
 // the judgments, and is not kept with the items.
 func (p *pass) gather() error {
 	p.long = map[string]*gathered{}
-	varies := map[int]bool{}
+	varies, aside := map[int]bool{}, p.sheet.aside()
 	action := slices.IndexFunc(p.sheet.header, func(h string) bool { return squash(h) == "action" })
 	err := p.sheet.rows(p.sheet.layout, new(Report), func(r row) error {
 		id, who := cell(r, p.at.id), tidy(cell(r, p.at.coder))
@@ -93,12 +130,16 @@ func (p *pass) gather() error {
 			item.answers = append(item.answers, answer{who: strings.Clone(who), declined: true})
 			return nil
 		}
+		if aside(r) {
+			p.report.note("tie-breaks and screening answers, which would distort agreement, were left out", r.n)
+			return nil
+		}
 		for k, i := range p.at.labels {
 			a := answer{who: who}
 			if k > 0 { // a further column is named after its dimension
 				a.dimension = p.sheet.header[i]
 			}
-			item.choose(a, cell(r, i))
+			item.choose(a, cell(r, p.sheet.counted(i)))
 		}
 		return nil
 	})
@@ -123,20 +164,16 @@ func (g *gathered) choose(a answer, label string) {
 	}
 }
 
-// widen turns a long table into one with a row for each item: its first row, and then a column for each coder. Of
-// Tercet's own export it takes the answers that count towards agreement.
+// widen turns a long table into one with a row for each item: its first row, and then a column for each coder.
 func (c content) widen(s *sheet) (header []string, rows []row, err error) {
 	id, coder, label, _ := longColumns(s.header)
-	counts := slices.Index(s.header, "in_agreement")
-	if counted := slices.Index(s.header, "counted_code"); counted >= 0 {
-		label = counted
-	}
+	label, aside := s.counted(label), s.aside()
 	header = slices.Clone(s.header)
 	rowOf, columnOf := map[string]int{}, map[string]int{}
 	err = s.rows(s.layout, new(Report), func(r row) error {
 		item, who, code := cell(r, id), tidy(cell(r, coder)), cell(r, label)
 		switch {
-		case code == "" || strings.EqualFold(cell(r, counts), "false"):
+		case code == "" || aside(r):
 			return nil
 		case item == "" || who == "":
 			return unclaimed(c.at(r.n), s.header[id], s.header[coder])
