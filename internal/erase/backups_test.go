@@ -3,6 +3,7 @@ package erase_test
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -114,5 +115,30 @@ func TestACopyOfTheProjectKeepsItsPlaceInBackups(t *testing.T) {
 	kept, err := s.Backups.List()
 	if s.Must(err); len(kept) != 2 || !strings.Contains(restored(t, s, kept[1].Path)["copy"], "wombat") {
 		t.Error(kept)
+	}
+}
+
+func TestABackupMadeDuringAnErasureDoesNotStartItAgain(t *testing.T) {
+	s := studiotest.New(t, "iam", 0)
+	s.AddLesson("kept", 2)
+	s.Beside("other")
+	lineage, err := s.DB.Read(t.Context()).Lineage(s.Lead.Project.ID)
+	s.Must(err)
+	s.Must(s.DB.Write(t.Context(), func(tx *store.Tx) error {
+		return errors.Join(tx.PutSetting(0, store.TracesSetting, true), tx.PutSetting(0, store.LineageSetting, lineage))
+	}))
+	s.Must(s.Backups.Make(t.Context()))
+	s.Must(s.Eraser.Resume(t.Context()))
+	made, err := filepath.Glob(filepath.Join(s.DB.Dir, store.BackupsFolder, "*_manual.db"))
+	s.Must(err)
+	dir := t.TempDir()
+	_, err = backup.Restore(t.Context(), dir, made[0], false)
+	s.Must(err)
+	then, err := store.Open(t.Context(), dir)
+	s.Must(err)
+	var pending bool
+	s.Must(errors.Join(then.Read(t.Context()).Setting(0, store.TracesSetting, &pending), then.Close()))
+	if pending {
+		t.Error("the erasure is still pending there")
 	}
 }

@@ -18,10 +18,6 @@ import (
 	"tercet/internal/store"
 )
 
-// tracesSetting is true, for the whole installation, from the start of an erasure until no copy has what it erased.
-// Meanwhile lineageSetting says from which project that was.
-const tracesSetting, lineageSetting = "erased traces", "erased from"
-
 // Service erases.
 type Service struct {
 	db       *store.DB
@@ -116,7 +112,7 @@ func begin(tx *store.Tx, who corpus.Member, r Request, e Extent) error {
 	project := who.Project.ID
 	tx.Notify(project, events.Jobs, events.Team)
 	lineage, err := tx.Lineage(project)
-	if err = errors.Join(err, tx.PutSetting(0, tracesSetting, true), tx.PutSetting(0, lineageSetting, lineage)); err != nil {
+	if err = errors.Join(err, tx.PutSetting(0, store.TracesSetting, true), tx.PutSetting(0, store.LineageSetting, lineage)); err != nil {
 		return err
 	}
 	if r.Whole() {
@@ -156,7 +152,7 @@ func (s *Service) Serve(ctx context.Context) {
 func (s *Service) pending(ctx context.Context) (projects []corpus.ProjectID, traces bool, err error) {
 	q := s.db.Read(ctx)
 	projects, err = q.ErasingProjects()
-	err = errors.Join(err, q.Setting(0, tracesSetting, &traces))
+	err = errors.Join(err, q.Setting(0, store.TracesSetting, &traces))
 	return projects, traces, err
 }
 

@@ -18,7 +18,7 @@ var temporary = regexp.MustCompile(`^(upload|table|download|simulation)-\d+(\.tm
 // removeTraces clears what deleted rows have left in the data folder, and makes a backup that is without them.
 func (s *Service) removeTraces(ctx context.Context, a store.Aside) error {
 	var project store.Lineage
-	if err := s.db.Read(ctx).Setting(0, lineageSetting, &project); err != nil {
+	if err := s.db.Read(ctx).Setting(0, store.LineageSetting, &project); err != nil {
 		return err
 	}
 	// The backups keep the project until scrubbing has shown that the database is sound.
@@ -29,7 +29,7 @@ func (s *Service) removeTraces(ctx context.Context, a store.Aside) error {
 		return err
 	}
 	err := s.db.Write(ctx, func(tx *store.Tx) error {
-		return errors.Join(tx.DeleteSetting(0, tracesSetting), tx.DeleteSetting(0, lineageSetting))
+		return errors.Join(tx.DeleteSetting(0, store.TracesSetting), tx.DeleteSetting(0, store.LineageSetting))
 	})
 	if err != nil {
 		return err

@@ -87,7 +87,12 @@ func Replay(ctx context.Context, original *studio.Studio, p corpus.Project, o Op
 	if err != nil {
 		return result, fmt.Errorf("make a folder for the simulation: %w", err)
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	defer func() {
+		if _, gone := os.Stat(scratch); err != nil && gone != nil {
+			err = corpus.Errorf(corpus.Conflict, "an erasure has removed the simulation's copies of the data; run it again")
+		}
+		err = errors.Join(err, os.RemoveAll(scratch))
+	}()
 	routed, random := filepath.Join(scratch, "routed"), filepath.Join(scratch, "random")
 	if err := errors.Join(os.Mkdir(routed, 0o700), original.DB.Snapshot(ctx, filepath.Join(routed, store.FileName))); err != nil {
 		return result, err

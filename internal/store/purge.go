@@ -20,6 +20,10 @@ type Lineage struct {
 	Others []corpus.ProjectID `json:"others"`
 }
 
+// TracesSetting is true, for the whole installation, from the start of an erasure until no copy has what it erased.
+// Meanwhile LineageSetting says from which project that was.
+const TracesSetting, LineageSetting = "erased traces", "erased from"
+
 // Lineage gives a project's.
 func (q *Queries) Lineage(project corpus.ProjectID) (Lineage, error) {
 	return one(q, func(l *Lineage) []any { return []any{&l.Created, asJSON{&l.Others}} },
@@ -54,6 +58,12 @@ func (a Aside) Purge(ctx context.Context, path string, l Lineage, first func([]c
 			if err := f.deleteProject(project); err != nil {
 				return err
 			}
+		}
+		// Restoring a copy made during the erasure would otherwise start it again, on what the restore sets aside.
+		err := f.exec(`DELETE FROM settings WHERE project_id IS NULL AND name IN (?1, ?2)
+			AND ?3 = (SELECT value ->> 'created' FROM settings WHERE project_id IS NULL AND name = ?2)`, TracesSetting, LineageSetting, l.Created)
+		if err != nil {
+			return err
 		}
 		return f.exec(`VACUUM INTO ?`, purged)
 	})
