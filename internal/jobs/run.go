@@ -63,18 +63,23 @@ func (r *Run) snapshot() store.Job {
 	return r.job
 }
 
+// Contain, when deferred, turns a panic into an error, so that it ends a job and not the server.
+func Contain(err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+	}
+}
+
 func (r *Run) execute(ctx context.Context, h Handler) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	r.Result("")
 	finished := make(chan error, 1)
 	go func() {
-		defer func() {
-			if p := recover(); p != nil {
-				finished <- fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-			}
-		}()
-		finished <- h(ctx, r)
+		var err error
+		defer func() { finished <- err }()
+		defer Contain(&err)
+		err = h(ctx, r)
 	}()
 	beat := time.NewTicker(beatEvery)
 	defer beat.Stop()

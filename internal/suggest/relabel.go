@@ -92,7 +92,8 @@ func (n *session) labelAll(ctx context.Context, model *engine.Model, run *Run) e
 				run.Sources[o.Source] += min(len(o.Candidates), 1)
 			}
 		})
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer jobs.Contain(&err)
 			suggestions, err := model.Label(ctx, dialogues)
 			if err != nil {
 				return err
