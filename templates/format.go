@@ -16,12 +16,7 @@ import (
 func Number[T ~int | ~int64](n T) string { return corpus.Sprintf("%d", int64(n)) }
 
 // Count writes a number with its noun, which takes a plain plural.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Number(n) + " " + noun
-}
+func Count(n int, noun string) string { return corpus.Count(n, noun) }
 
 // percent writes a share as a whole percentage.
 func percent(share float64) string {

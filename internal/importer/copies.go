@@ -194,7 +194,7 @@ func (in *intake) reconcile() error {
 	}
 	if in.out.Differing > 0 && !in.options.Update && in.id != 0 {
 		in.out.Notes = append(in.out.Notes, ingest.Remark{Count: 1,
-			Reason: fmt.Sprintf("the file has %s from what was imported before, which the project has not taken over", count(in.out.Differing, "difference"))})
+			Reason: fmt.Sprintf("the file has %s from what was imported before, which the project has not taken over", corpus.Count(in.out.Differing, "difference"))})
 	}
 	return nil
 }

@@ -152,7 +152,7 @@ func (s *Service) tidy(ctx context.Context, project corpus.ProjectID) error {
 
 func title(names []string) string {
 	if len(names) > 3 {
-		return strings.Join(names[:2], ", ") + " and " + count(len(names)-2, "more file")
+		return strings.Join(names[:2], ", ") + " and " + corpus.Count(len(names)-2, "more file")
 	}
 	return strings.Join(names, ", ")
 }

@@ -240,7 +240,7 @@ func (part *Part) unknownLabel() error {
 	u := part.Unknown[0]
 	text := fmt.Sprintf("row %d has the label %q, which is not a code of the codebook", u.Row, u.Text)
 	if n := len(part.Unknown) - 1; n > 0 {
-		text += fmt.Sprintf(" (like %s, such as %q)", count(n, "more label"), part.Unknown[1].Text)
+		text += fmt.Sprintf(" (like %s, such as %q)", corpus.Count(n, "more label"), part.Unknown[1].Text)
 	}
 	return corpus.Errorf(corpus.Invalid, "%s: %w", part.Name, &ingest.Question{Topic: ingest.TopicSpelling, Text: text + "; say which code is meant, or correct the file"})
 }

@@ -64,7 +64,7 @@ func (part *Part) refusal(o Options) error {
 		return nil
 	}
 	return corpus.Errorf(corpus.Conflict, "%s: %w", part.Name, &ingest.Question{Topic: TopicDifferences,
-		Text: fmt.Sprintf("%s. The file has %s from what was imported before", part.Outcome.Conflict, count(part.Outcome.Differing, "difference"))})
+		Text: fmt.Sprintf("%s. The file has %s from what was imported before", part.Outcome.Conflict, corpus.Count(part.Outcome.Differing, "difference"))})
 }
 
 // Result is what an import did.
@@ -96,7 +96,7 @@ func (c Counts) String() string {
 		{c.Labels, "machine label", ""}, {c.Corrected, "correction", ""}, {c.Dropped, "removal", ""},
 	} {
 		if n.n > 0 {
-			parts = append(parts, count(n.n, n.noun)+n.rest)
+			parts = append(parts, corpus.Count(n.n, n.noun)+n.rest)
 		}
 	}
 	text := "nothing new"
@@ -104,7 +104,7 @@ func (c Counts) String() string {
 		text = strings.Join(parts, ", ")
 	}
 	if c.Known > 0 {
-		text += " (" + count(c.Known, "row") + " already in the project)"
+		text += " (" + corpus.Count(c.Known, "row") + " already in the project)"
 	}
 	return text
 }
@@ -142,7 +142,7 @@ func (o Outcome) Remarks() []string {
 		lines = append(lines, fmt.Sprintf("Note%s: %s", rowsOf(r), r.Reason))
 	}
 	for _, u := range o.Unknown {
-		lines = append(lines, fmt.Sprintf("Held back %s (first at row %d): %q is not a code of the codebook", count(u.Count, "judgment"), u.Row, u.Text))
+		lines = append(lines, fmt.Sprintf("Held back %s (first at row %d): %q is not a code of the codebook", corpus.Count(u.Count, "judgment"), u.Row, u.Text))
 	}
 	return lines
 }
@@ -159,13 +159,6 @@ func rowsOf(r ingest.Remark) string {
 		return " (rows " + rows + ")"
 	}
 	return " (row " + rows + ")"
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return corpus.Sprintf("%d %s", n, noun)
 }
 
 func clip(text string) string {

@@ -82,9 +82,9 @@ func checkUnused(tx *store.Tx, project corpus.ProjectID, id store.ImportID) erro
 	case err != nil:
 		return err
 	case use.Judged > 0:
-		return corpus.Errorf(corpus.Conflict, refusal+"the work done here on %s would be lost. "+instead, count(use.Judged, "item"))
+		return corpus.Errorf(corpus.Conflict, refusal+"the work done here on %s would be lost. "+instead, corpus.Count(use.Judged, "item"))
 	case use.Audited > 0:
-		return corpus.Errorf(corpus.Conflict, refusal+"coders have started %s of the audit in it, and the audit must not lose members. "+instead, count(use.Audited, "item"))
+		return corpus.Errorf(corpus.Conflict, refusal+"coders have started %s of the audit in it, and the audit must not lose members. "+instead, corpus.Count(use.Audited, "item"))
 	case use.Later != "":
 		return corpus.Errorf(corpus.Conflict, refusal+"the later import of %s builds on it. Undo that one first", use.Later)
 	}

@@ -97,7 +97,7 @@ func (a Agreement) Panels() []Panel {
 	all := Panel{ID: "coefficients", Title: "All coefficients", Chart: Dots, Scale: Coefficient, Measure: "Agreement",
 		Rows: a.coefficients(), Note: "Fleiss' κ uses only the items with all their answers."}.ranging()
 	if a.Singles > 0 {
-		all.Note += corpus.Sprintf(" Left out of every figure: %s with one answer only.", count(a.Singles, "item"))
+		all.Note += corpus.Sprintf(" Left out of every figure: %s with one answer only.", corpus.Count(a.Singles, "item"))
 	}
 	pairs := Panel{ID: "pairs", Title: "Each pair of coders", Chart: Dots, Scale: Coefficient, Measure: "Cohen's κ", Beside: "Raw agreement"}
 	if a.Ordered {

@@ -124,7 +124,7 @@ func (r *reader) comparisons(h Headline, chosen Agreement) ([]Panel, error) {
 	}
 	if len(byRound.Rows) > 0 {
 		met := slices.DeleteFunc(slices.Clone(byRound.Rows), func(row Row) bool { return !row.Defined() || row.Value < h.Target })
-		byRound.Sentence = corpus.Sprintf("The target of %.2f is met in %d of %s.", h.Target, len(met), count(len(byRound.Rows), "round"))
+		byRound.Sentence = corpus.Sprintf("The target of %.2f is met in %d of %s.", h.Target, len(met), corpus.Count(len(byRound.Rows), "round"))
 		panels = append(panels, byRound)
 	}
 	return panels, nil

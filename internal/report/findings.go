@@ -104,7 +104,7 @@ func (r *reader) shares(d *corpus.Dimension, by store.Split) (s shares, err erro
 		return p.items < fewestInPart
 	})
 	if hidden > 0 {
-		s.basis += corpus.Sprintf(" Parts with fewer than %d labelled items are not shown; they hold %s.", fewestInPart, count(hidden, "item"))
+		s.basis += corpus.Sprintf(" Parts with fewer than %d labelled items are not shown; they hold %s.", fewestInPart, corpus.Count(hidden, "item"))
 	}
 	return s, nil
 }
@@ -121,13 +121,13 @@ func (l ledger) shares() (s shares) {
 		}
 		s.parts = append(s.parts, p)
 	}
-	s.basis = corpus.Sprintf("People have settled %s, and no share rests on a machine label.", count(items, "item"))
+	s.basis = corpus.Sprintf("People have settled %s, and no share rests on a machine label.", corpus.Count(items, "item"))
 	if s.corrected = machine > 0; s.corrected {
 		s.basis = corpus.Sprintf("People have settled %d items, and %d have only a machine label. %s", items-machine, machine, l.auditStatus())
 	}
 	if unlabelled > 0 {
 		s.basis += corpus.Sprintf(" Left out: %s with no label in the current codebook. The shares speak for them only if the labelled items were drawn at random.",
-			count(unlabelled, "item"))
+			corpus.Count(unlabelled, "item"))
 	}
 	return s
 }
@@ -156,7 +156,7 @@ func settledShares(d *corpus.Dimension, tallies []store.Tally) (s shares) {
 			p.codes = append(p.codes, Row{Label: code.Name, Colour: code.Colour, Figure: stats.Figure{Value: float64(given[i][code.ID]) / float64(p.items), N: p.items}})
 		}
 	}
-	s.basis = corpus.Sprintf("The machine does not label this dimension, so these are counts of the %d of %s that people have settled.", settled, count(items, "item"))
+	s.basis = corpus.Sprintf("The machine does not label this dimension, so these are counts of the %d of %s that people have settled.", settled, corpus.Count(items, "item"))
 	if settled < items {
 		s.basis += " They speak for the rest only if those items were drawn at random."
 	}
@@ -184,7 +184,7 @@ func (s shares) panels(d *corpus.Dimension, by store.Split, from, to int) (panel
 				})
 			}
 			panels = append(panels, s.panel(fmt.Sprint("shares-", cmp.Or(string(by.Kind), "corpus"), "-", i+1),
-				corpus.Sprintf("Codes: %s (%s)", partLabel(by, p.name), count(p.items, "item")), rows))
+				corpus.Sprintf("Codes: %s (%s)", partLabel(by, p.name), corpus.Count(p.items, "item")), rows))
 		}
 		return panels
 	}

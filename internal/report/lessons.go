@@ -71,9 +71,9 @@ func (s *Service) Timeline(ctx context.Context, who corpus.Member, group string,
 		}
 	}
 	p := Panel{ID: "timeline", Title: "Timeline of " + group, Chart: Lanes, Timeline: t,
-		Sentence: corpus.Sprintf("Of %s, people settled %d, and %d have a machine label, which no audit can correct one by one.", count(len(beats), "item"), settled, machine)}
+		Sentence: corpus.Sprintf("Of %s, people settled %d, and %d have a machine label, which no audit can correct one by one.", corpus.Count(len(beats), "item"), settled, machine)}
 	if rest := len(beats) - settled - machine; rest > 0 {
-		p.Note = corpus.Sprintf("Not drawn: %s with no label, or that you may still have to code. ", count(rest, "item"))
+		p.Note = corpus.Sprintf("Not drawn: %s with no label, or that you may still have to code. ", corpus.Count(rest, "item"))
 	}
 	if len(beats) == maxBeats {
 		p.Note += corpus.Sprintf("Only the first %d items are shown.", maxBeats)

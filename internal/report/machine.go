@@ -149,7 +149,7 @@ func scoreOnReference(q *store.Queries, p corpus.Project, l ledger) (scoring, er
 		}
 	}
 	if len(unknown) > 0 {
-		s.basis += corpus.Sprintf(" Left out: %s whose label names no code of the codebook.", count(len(unknown), "item"))
+		s.basis += corpus.Sprintf(" Left out: %s whose label names no code of the codebook.", corpus.Count(len(unknown), "item"))
 	}
 	return s, err
 }

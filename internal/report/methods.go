@@ -79,7 +79,7 @@ func describeCorpus(r *reader) ([]Section, error) {
 	})
 	s := Section{ID: "corpus", Title: "Corpus and codebook", Table: [][]string{{"Dimension", "Code", "Definition"}}}
 	s.add("The corpus holds %s (utterances or comments) in %s (lessons, videos or threads): %d by teachers, %d by students and %d by speakers of unknown role.",
-		count(items, "item"), count(len(groups), "group"), byRole[corpus.RoleTeacher], byRole[corpus.RoleStudent], byRole[corpus.RoleUnknown])
+		corpus.Count(items, "item"), corpus.Count(len(groups), "group"), byRole[corpus.RoleTeacher], byRole[corpus.RoleStudent], byRole[corpus.RoleUnknown])
 	s.add("The codebook is “%s”, version %d. %s", p.Codebook.Name, p.Codebook.Version, p.Codebook.Credit)
 	for _, d := range p.Codebook.Dimensions {
 		name := d.Name
@@ -103,7 +103,7 @@ func describeLabelling(r *reader) ([]Section, error) {
 	}
 	last := runs[len(runs)-1]
 	s.add("The current suggestions come from a local model on text vectors from %s, which learnt from %s and %s. %s",
-		last.Encoder, count(last.Examples, "knowledge-base example"), count(last.Verdicts, "verdict"), last.Fallback)
+		last.Encoder, corpus.Count(last.Examples, "knowledge-base example"), corpus.Count(last.Verdicts, "verdict"), last.Fallback)
 	if len(last.Stages) > 0 {
 		stages := make([]string, len(last.Stages))
 		for i, stage := range last.Stages {
@@ -116,7 +116,7 @@ func describeLabelling(r *reader) ([]Section, error) {
 		if source == last.LLM {
 			kind = "answers of the LLM"
 		}
-		s.add("It was combined with the %s %s, on %s.", kind, source, count(last.Sources[source], "item"))
+		s.add("It was combined with the %s %s, on %s.", kind, source, corpus.Count(last.Sources[source], "item"))
 	}
 	if last.Sources[last.LLM] == 0 {
 		s.add("Tercet called no LLM for these suggestions.")
@@ -149,7 +149,7 @@ func describeSampling(r *reader) ([]Section, error) {
 	}
 	sent, err := q.ReviewSize(p.ID)
 	s := Section{ID: "sampling", Title: "Which items went to the coders", Table: [][]string{{"Audit draw", "Drawn from", "Items", "Inclusion probability"}}}
-	s.add("An audit of %s was drawn uniformly at random, whatever the machine had said of them, and coded blind in random order.", count(audit, "item"))
+	s.add("An audit of %s was drawn uniformly at random, whatever the machine had said of them, and coded blind in random order.", corpus.Count(audit, "item"))
 	if sent[true]+sent[false] > 0 {
 		s.add("For review, %d items were sent because the machine had flagged them, and %d because the entropy of their suggestion was highest. "+
 			"Coders saw these with the suggestion and the nearest examples, none of them pre-selected.", sent[true], sent[false])
@@ -190,11 +190,11 @@ func describeCoding(r *reader) ([]Section, error) {
 			return nil, err
 		}
 		if n := seats[route.Answered]; n > 0 {
-			coders = append(coders, corpus.Sprintf("%s, %s", personLabel(m.User), count(n, "answer")))
+			coders = append(coders, corpus.Sprintf("%s, %s", personLabel(m.User), corpus.Count(n, "answer")))
 		}
 	}
 	s := Section{ID: "coding", Title: "Coding", Table: [][]string{{"Round", "Begun", "Codebook then", "Blind", "Protocol", "Items", "Settled"}}}
-	s.add("Answers came from %s: %s.", count(len(coders), "coder"), strings.Join(coders, "; "))
+	s.add("Answers came from %s: %s.", corpus.Count(len(coders), "coder"), strings.Join(coders, "; "))
 	s.add("Of the verdicts, %d are unanimous, %d by majority, %d adjudicated and %d from a single coder.",
 		sources[corpus.Unanimous], sources[corpus.Majority], sources[corpus.Adjudicated], sources[corpus.Single])
 	protocols := append([]route.Protocol{route.Screening, route.Calibration}, route.Choices...)

@@ -114,14 +114,6 @@ type Mark struct {
 	Machine bool    `json:"machine"`
 }
 
-// count writes a number with its noun, which takes a plain plural.
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return corpus.Sprintf("%d %s", n, noun)
-}
-
 // Number writes a number on the scale.
 func (s Scale) Number(x float64) string {
 	text := corpus.Sprintf("%.2f", x)

@@ -74,7 +74,7 @@ func altTestPanel(coders []corpus.User, items []stats.AltItem, source string) Pa
 		}
 		p.Rows = append(p.Rows, Row{Label: personLabel(coders[c.Coder]) + ": " + outcome, Figure: c.Advantage})
 	}
-	record := corpus.Sprintf("the machine wins against %d of %s, and needs half (n = %d).", won, count(tested, "coder"), result.WinningRate.N)
+	record := corpus.Sprintf("the machine wins against %d of %s, and needs half (n = %d).", won, corpus.Count(tested, "coder"), result.WinningRate.N)
 	switch {
 	case !result.WinningRate.Defined():
 		p.Sentence = "It is too early to say. " + result.WinningRate.Undefined

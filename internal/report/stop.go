@@ -43,7 +43,7 @@ func (p Plan) Send() int { return int(p.Needed.High) }
 func (p Plan) Advice() string {
 	when := ""
 	if p.Waiting > 0 {
-		when = corpus.Sprintf(" once the coders have settled the %s sent for review", count(p.Waiting, "item"))
+		when = corpus.Sprintf(" once the coders have settled the %s sent for review", corpus.Count(p.Waiting, "item"))
 	}
 	switch {
 	case !p.Needed.Defined():
@@ -55,7 +55,7 @@ func (p Plan) Advice() string {
 	if p.Needed.Value == 0 {
 		guess = "The best guess is that none is needed, so more of the audit may show that with less work."
 	}
-	return corpus.Sprintf("To be fairly sure of reaching %s%s, review %s more, the most uncertain first. %s", Share.Number(p.Target), when, count(p.Send(), "item"), guess)
+	return corpus.Sprintf("To be fairly sure of reaching %s%s, review %s more, the most uncertain first. %s", Share.Number(p.Target), when, corpus.Count(p.Send(), "item"), guess)
 }
 
 func readPlan(q *store.Queries, p corpus.Project, l ledger) (plan Plan, err error) {
@@ -110,12 +110,12 @@ func (p Plan) accuracyPanel() Panel {
 			"or not yet had settled. The intervals speak for this corpus."}
 	switch {
 	case p.Machine == 0:
-		panel.Sentence, panel.Note = corpus.Sprintf("People have settled all %s with a label.", count(p.Items, "item")), ""
+		panel.Sentence, panel.Note = corpus.Sprintf("People have settled all %s with a label.", corpus.Count(p.Items, "item")), ""
 	case !p.MachineAccuracy.Defined():
-		panel.Sentence = corpus.Sprintf("The %s are %s.", count(p.Machine, "machine label"), NotChecked)
+		panel.Sentence = corpus.Sprintf("The %s are %s.", corpus.Count(p.Machine, "machine label"), NotChecked)
 	default:
 		panel.Sentence = corpus.Sprintf("An estimated %s of the %s are right, which puts the whole corpus's accuracy at %s.",
-			Share.Value(p.MachineAccuracy), count(p.Machine, "machine label"), Share.Phrase(p.CorpusAccuracy))
+			Share.Value(p.MachineAccuracy), corpus.Count(p.Machine, "machine label"), Share.Phrase(p.CorpusAccuracy))
 	}
 	return panel
 }
@@ -141,9 +141,9 @@ func (p Plan) yieldPanel(codes []corpus.Code) Panel {
 		}
 		panel.Rows = append(panel.Rows, Row{Label: codes[share.Code].Name, Colour: codes[share.Code].Colour, Figure: stats.Figure{Value: expected, N: size}})
 	}
-	panel.Sentence = corpus.Sprintf("In an audit of %s, %d of the %d codes can expect fewer than %d, too few to score the machine on.", count(size, "item"), rare, len(codes), few)
+	panel.Sentence = corpus.Sprintf("In an audit of %s, %d of the %d codes can expect fewer than %d, too few to score the machine on.", corpus.Count(size, "item"), rare, len(codes), few)
 	if rare == 0 {
-		panel.Sentence = corpus.Sprintf("In an audit of %s, every code can expect %d or more.", count(size, "item"), few)
+		panel.Sentence = corpus.Sprintf("In an audit of %s, every code can expect %d or more.", corpus.Count(size, "item"), few)
 	}
 	return panel
 }

@@ -167,15 +167,15 @@ func (l ledger) auditStatus() string {
 		return "No audit has been drawn yet."
 	}
 	checked, beyond, disputes := l.prefix()
-	text := corpus.Sprintf("%d of the audit's %s count so far.", len(checked), count(len(l.audit), "item"))
+	text := corpus.Sprintf("%d of the audit's %s count so far.", len(checked), corpus.Count(len(l.audit), "item"))
 	if len(checked) == len(l.audit) {
-		text = corpus.Sprintf("The audit is complete, with %s.", count(len(checked), "item"))
+		text = corpus.Sprintf("The audit is complete, with %s.", corpus.Count(len(checked), "item"))
 	}
 	if beyond > 0 {
 		text += corpus.Sprintf(" Another %d are settled, and will count once those drawn before them are: items that settle early are the easy ones.", beyond)
 	}
 	if disputes > 0 {
-		text += corpus.Sprintf(" Waiting for the lead's ruling: %s.", count(disputes, "audit item"))
+		text += corpus.Sprintf(" Waiting for the lead's ruling: %s.", corpus.Count(disputes, "audit item"))
 	}
 	return text
 }
@@ -200,7 +200,7 @@ func (r *reader) check() (string, error) {
 	if !f.Defined() {
 		return NotChecked, nil
 	}
-	return corpus.Sprintf("an estimated %s are right (95%% interval %s, from %s)", Share.Value(f), Share.Interval(f), count(f.N, "blind audit item")), nil
+	return corpus.Sprintf("an estimated %s are right (95%% interval %s, from %s)", Share.Value(f), Share.Interval(f), corpus.Count(f.N, "blind audit item")), nil
 }
 
 // Check is MachineCheck as lately computed.

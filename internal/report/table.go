@@ -36,7 +36,7 @@ type TableAgreement struct {
 
 // Accounting says what became of every row.
 func (t TableAgreement) Accounting() string {
-	return corpus.Sprintf("Of %s, %d had two answers or more, %d one and %d none. %s", count(t.Rows, "row"), t.Items, t.Singles, t.Blank, t.Interval)
+	return corpus.Sprintf("Of %s, %d had two answers or more, %d one and %d none. %s", corpus.Count(t.Rows, "row"), t.Items, t.Singles, t.Blank, t.Interval)
 }
 
 var wholeNumber = regexp.MustCompile(`^\+?(-?)0*(\d+)(?:\.0+|,0)?$`)

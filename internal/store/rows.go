@@ -174,7 +174,7 @@ func (a asPairs) Scan(src any) error {
 	return nil
 }
 
-// asTime scans// asTime scans Unix milliseconds; zero and NULL leave the zero time.
+// asTime scans Unix milliseconds; zero and NULL leave the zero time.
 type asTime struct{ t *time.Time }
 
 func (a asTime) Scan(src any) error {

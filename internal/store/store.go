@@ -87,7 +87,7 @@ func (db *DB) connect(ctx context.Context) (err error) {
 	if err := db.upgrade(ctx, path); err != nil {
 		return openProblem(path, err)
 	}
-	if db.writer, err = sql.Open("sqlite3", db.dsn+"&_journal_mode=WAL&_txlock=immediate&_cache_size=-32000"); err != nil {
+	if db.writer, err = sql.Open("sqlite3", db.dsn+"&_journal_mode=WAL&_cache_size=-32000"); err != nil {
 		return openProblem(path, err)
 	}
 	db.writer.SetMaxOpenConns(1)
