@@ -114,34 +114,43 @@ const mostWindows = 8
 
 // keep stores suggestions, but for those of items that a coder has started, or the lead corrected, since they were read.
 func (n *session) keep(ctx context.Context, suggestions []corpus.Suggestion, read map[corpus.ItemID]corpus.Turn, run *Run) error {
-	return store.WriteChunks(ctx, n.db, suggestions, func(tx *store.Tx, some []corpus.Suggestion) error {
-		now, err := tx.Project(n.project.ID)
-		if err != nil {
+	// Each is about a kilobyte of JSON, so a store.Chunk of them would keep coders' saves waiting too long.
+	const chunk = 150
+	for some := range slices.Chunk(suggestions, chunk) {
+		if err := n.db.Write(ctx, func(tx *store.Tx) error { return n.put(tx, some, read, run) }); err != nil {
 			return err
 		}
-		items := make([]corpus.ItemID, len(some))
-		for i, s := range some {
-			items[i] = s.Item
+	}
+	return nil
+}
+
+func (n *session) put(tx *store.Tx, some []corpus.Suggestion, read map[corpus.ItemID]corpus.Turn, run *Run) error {
+	now, err := tx.Project(n.project.ID)
+	if err != nil {
+		return err
+	}
+	items := make([]corpus.ItemID, len(some))
+	for i, s := range some {
+		items[i] = s.Item
+	}
+	replaceable, err := tx.Replaceable(items)
+	if err != nil {
+		return err
+	}
+	for _, s := range some {
+		s.Code = now.Codebook.Successor(s.Code) // it may have been retired during the run
+		if turn, ok := replaceable[s.Item]; !ok || s.Code == 0 || turn.Text != read[s.Item].Text || turn.Role != read[s.Item].Role {
+			continue
 		}
-		replaceable, err := tx.Replaceable(items)
-		if err != nil {
+		if run.Encoder == encoder.NGrams {
+			s.Source += " on n-gram vectors"
+		}
+		if run.Labelled++; s.Flagged {
+			run.Flagged++
+		}
+		if err := tx.PutSuggestion(n.project, s); err != nil {
 			return err
 		}
-		for _, s := range some {
-			s.Code = now.Codebook.Successor(s.Code) // it may have been retired during the run
-			if turn, ok := replaceable[s.Item]; !ok || s.Code == 0 || turn.Text != read[s.Item].Text || turn.Role != read[s.Item].Role {
-				continue
-			}
-			if run.Encoder == encoder.NGrams {
-				s.Source += " on n-gram vectors"
-			}
-			if run.Labelled++; s.Flagged {
-				run.Flagged++
-			}
-			if err := tx.PutSuggestion(n.project, s); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }
