@@ -66,7 +66,7 @@ func (n *session) learn(ctx context.Context, run *Run) (model *engine.Model, err
 	return n.train(ctx, "Learning from the examples and verdicts", slices.Concat(n.knowledge.dialogues, verdicts), options)
 }
 
-// labelAll labels a window on each core, while the suggestions of one more are being stored.
+// labelAll labels and stores a window on each core. One more would crowd out the writer, for which coders wait.
 func (n *session) labelAll(ctx context.Context, model *engine.Model, run *Run) error {
 	const stage = "Labelling the items"
 	q, p := n.db.Read(ctx), n.project
@@ -76,7 +76,7 @@ func (n *session) labelAll(ctx context.Context, model *engine.Model, run *Run) e
 	}
 	n.report(stage, 0, int64(total))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), mostWindows) + 1)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), mostWindows))
 	var keeping sync.Mutex // so that a coder's save waits for one chunk at most
 	done := 0
 	for w, err := range windows(q, p.ID) {
