@@ -27,7 +27,9 @@ const (
 	// thinking is the mean time between a coder's answers.
 	thinking = 2 * time.Second
 	// shortest is the least that a row is measured for, and longest the most that a job is waited for.
-	shortest, longest = 12 * time.Second, 30 * time.Second
+	shortest, longest = 12 * time.Second, 15 * time.Minute
+	// retraining is how long that is watched. It goes on to label every item again, as the row before it has.
+	retraining = time.Minute
 )
 
 // desk sends what a coder's browser does.
@@ -136,15 +138,16 @@ func (b *bench) coders(ctx context.Context) (err error) {
 			return s.job(ctx, jobs.Route, projectPages+"/queue/send", "review=21")
 		}),
 		s.crowd(ctx, "During an import", func(ctx context.Context) (string, error) { return s.upload(ctx, file) }),
+		s.crowd(ctx, "During labelling", func(ctx context.Context) (string, error) {
+			return s.job(ctx, suggest.LabelJob, projectPages+"/labelling/run", "llm=no")
+		}),
 		s.crowd(ctx, "During retraining", func(ctx context.Context) (string, error) {
+			// The verdicts given during labelling are enough for it to be worth doing.
 			err := s.DB.Write(ctx, func(tx *store.Tx) error { _, err := tx.AddJob(s.project.ID, jobs.Learn, nil); return err })
 			if err != nil {
 				return "", err
 			}
-			return s.await(ctx, jobs.Learn, time.Now())
-		}),
-		s.crowd(ctx, "During labelling", func(ctx context.Context) (string, error) {
-			return s.job(ctx, suggest.LabelJob, projectPages+"/labelling/run", "llm=no")
+			return s.await(ctx, jobs.Learn, time.Now(), retraining)
 		}))
 }
 
@@ -163,23 +166,23 @@ func (s *site) job(ctx context.Context, kind store.JobKind, path, form string) (
 	if err := s.lead.post(ctx, path, form); err != nil {
 		return "", err
 	}
-	return s.await(ctx, kind, start)
+	return s.await(ctx, kind, start, longest)
 }
 
 // await waits for a job to end. One that takes too long is paused.
-func (s *site) await(ctx context.Context, kind store.JobKind, start time.Time) (string, error) {
+func (s *site) await(ctx context.Context, kind store.JobKind, start time.Time, limit time.Duration) (string, error) {
 	var job *store.Job
 	err := until(ctx, func() (done bool, err error) {
 		if job, err = s.Jobs.Latest(ctx, s.project.ID, kind); err == nil && job == nil {
 			err = fmt.Errorf("no %s job was started", kind)
 		}
-		return err != nil || !job.Active() || time.Since(start) > longest, err
+		return err != nil || !job.Active() || time.Since(start) > limit, err
 	})
 	switch {
 	case err != nil:
 		return "", err
 	case job.Active():
-		return corpus.Sprintf("stopped after %.0f s, at %d of %d (%s)", longest.Seconds(), job.Done, job.Total, strings.ToLower(job.Stage)),
+		return corpus.Sprintf("stopped after %.0f s, at %d of %d (%s)", limit.Seconds(), job.Done, job.Total, strings.ToLower(job.Stage)),
 			s.lead.post(ctx, fmt.Sprint(projectPages, "/jobs/", job.ID, "/pause"), "")
 	case job.State != store.JobDone:
 		return "", fmt.Errorf("the job is %s: %s", job.State, job.Message)

@@ -11,10 +11,11 @@ import (
 	"tercet/internal/suggest"
 )
 
-// labelling labels each study with n-grams. The encoder, which is far slower, labels a small one before and after a change.
+// labelling labels the studies with n-grams, but for the largest, which coders does. The encoder, which is slower, labels
+// a small one before and after some changes.
 func (b *bench) labelling(ctx context.Context) error {
 	header("`suggest`", "Items", "Verdicts learnt", "Texts embedded", "Seconds", "Peak MB")
-	for _, s := range b.sizes {
+	for _, s := range []size{b.sizes[0], b.sizes[1], b.sizes[3]} {
 		if err := b.label(ctx, s, suggest.NGrams); err != nil {
 			return err
 		}
