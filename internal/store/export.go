@@ -239,7 +239,8 @@ func (q *Queries) VerdictsByRound(project corpus.ProjectID) (map[corpus.RoundKin
 func (q *Queries) CountMachineLabels(project corpus.ProjectID) (int, error) {
 	// Only an item that takes a code has a verdict.
 	return value[int](q, `SELECT (SELECT ifnull(sum(n), 0)`+suggestionCounts+`)
-		- (SELECT count(*) FROM verdicts v CROSS JOIN suggestions s ON s.item_id = v.item_id WHERE +v.project_id = ?1)`, project)
+		- (SELECT count(*) FROM verdicts v CROSS JOIN suggestions s INDEXED BY suggestions_by_project
+			ON s.project_id = ?1 AND s.item_id = v.item_id WHERE +v.project_id = ?1)`, project)
 }
 
 // HasAnswered reports whether a coder has an answer standing in a project.

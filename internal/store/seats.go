@@ -29,7 +29,7 @@ func (q *Queries) Seats(task corpus.TaskID) ([]Seat, error) {
 	return all(q, seatColumns, seatSQL+`WHERE task_id = ? ORDER BY coder_id`, task)
 }
 
-// SplitTask is a finished task whose answers are not all alike.
+// SplitTask is a finished task that was not settled unanimously.
 type SplitTask struct {
 	ID   corpus.TaskID
 	Item corpus.ItemID
@@ -37,13 +37,13 @@ type SplitTask struct {
 	Answers *[]corpus.Answer
 }
 
-// SplitTasks lists a round's settled and disputed tasks on which coders differed, in the order served.
+// SplitTasks lists a round's, in the order served.
 func (q *Queries) SplitTasks(round corpus.RoundID) ([]SplitTask, error) {
 	met := map[string]*[]corpus.Answer{}
 	return all(q, func(t *SplitTask) []any { return []any{&t.ID, &t.Item, asShared[[]corpus.Answer]{&t.Answers, met}} },
 		`SELECT t.id, t.item_id, (SELECT '[' || group_concat(DISTINCT counted) || ']' FROM seats WHERE task_id = t.id AND state = 'answered')
 		FROM tasks t WHERE t.round_id = ? AND t.state IN ('disputed', 'settled')
-		AND t.item_id NOT IN (SELECT item_id FROM verdicts WHERE source = 'unanimous') AND (SELECT min(counted) <> max(counted) FROM seats WHERE task_id = t.id AND state = 'answered') ORDER BY t.rank`, round)
+		AND t.item_id NOT IN (SELECT item_id FROM verdicts WHERE source = 'unanimous') ORDER BY t.rank`, round)
 }
 
 // CountFinished counts a round's settled and disputed tasks.
