@@ -15,10 +15,10 @@ linters:
         parts:
           list-mode: lax
           files:
-            - "**/internal/{route,stats,align,classify,encoder,finetune,llm,names,ingest,store,jobs,events}/**"
+            - "**/internal/{route,stats,align,classify,encoder,finetune,llm,names,ingest,store,jobs,events,cores}/**"
           deny:
             - {pkg: tercet/, desc: a part does not import a service}
-          allow: [tercet/internal/corpus, tercet/internal/route, tercet/internal/stats, tercet/internal/align,
+          allow: [tercet/internal/corpus, tercet/internal/cores, tercet/internal/route, tercet/internal/stats, tercet/internal/align,
                   tercet/internal/classify, tercet/internal/encoder, tercet/internal/llm, tercet/internal/names,
                   tercet/internal/ingest, tercet/internal/store, tercet/internal/events, tercet/internal/testenv]
         services:

@@ -125,7 +125,7 @@ func (s *site) watch(ctx, working context.Context) error {
 
 func (b *bench) coders(ctx context.Context) (err error) {
 	s, file := b.usual, filepath.Join(b.scratch, "more.csv")
-	if err := s.writeCSV(file, "more", s.items/2); err != nil {
+	if err := errors.Join(s.writeCSV(file, "more", s.items/2), settle(ctx)); err != nil {
 		return err
 	}
 	idle := func(ctx context.Context) (string, error) { return "", pause(ctx, shortest) }

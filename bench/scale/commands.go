@@ -38,7 +38,7 @@ func (b *bench) scratchCopy(ctx context.Context, s size) (dir string, err error)
 	if dir, err = os.MkdirTemp(b.scratch, ""); err != nil {
 		return "", err
 	}
-	return dir, errors.Join(os.CopyFS(filepath.Join(dir, "data"), os.DirFS(study)), s.writeCSV(filepath.Join(dir, "more.csv"), "more", s.items/10))
+	return dir, errors.Join(os.CopyFS(filepath.Join(dir, "data"), os.DirFS(study)), s.writeCSV(filepath.Join(dir, "more.csv"), "more", s.items/10), settle(ctx))
 }
 
 func (b *bench) commands(ctx context.Context) error {

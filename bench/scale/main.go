@@ -86,6 +86,9 @@ func run(ctx context.Context, items int, names []string) (err error) {
 			if failed := b.prepare(ctx, t); failed != nil {
 				return errors.Join(err, failed)
 			}
+			if failed := settle(ctx); failed != nil {
+				return errors.Join(err, failed)
+			}
 			start := time.Now()
 			// A table that fails does not cost the run its others.
 			if failed := t.print(b, ctx); failed != nil {
@@ -111,6 +114,9 @@ func (b *bench) prepare(ctx context.Context, t table) error {
 	}
 	return nil
 }
+
+// settle writes out the benchmark's own copies, behind which the program's writes would otherwise queue.
+func settle(ctx context.Context) error { return exec.CommandContext(ctx, "sync").Run() }
 
 func (b *bench) stopServing() (err error) {
 	for _, s := range b.sites {

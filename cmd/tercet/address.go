@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"tercet/internal/cores"
 	"tercet/internal/corpus"
 	"tercet/internal/studio"
 	"tercet/web"
@@ -45,6 +46,7 @@ func (a address) server(s *studio.Studio) (*http.Server, error) {
 
 // serve runs the pages and the background jobs until ctx ends. It calls ready before it answers any request.
 func (a address) serve(ctx context.Context, s *studio.Studio, ready func(base string) error) error {
+	cores.MakeRoom()
 	server, err := a.server(s)
 	if err != nil {
 		return err

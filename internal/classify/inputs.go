@@ -4,6 +4,8 @@ import (
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
+
+	"tercet/internal/cores"
 )
 
 // describer appends to each list of inputs those of a passage's examples, the first of which is the set's kth.
@@ -15,7 +17,7 @@ func (s Set) gather(lists int, describe describer) ([][]input, error) {
 	use := func(end int) error {
 		var parts [][][]input
 		var group errgroup.Group
-		group.SetLimit(runtime.GOMAXPROCS(0))
+		group.SetLimit(cores.Count)
 		for k < len(s.Examples) && s.Examples[k].Passage < end {
 			first, passage, part := k, s.Examples[k].Passage, make([][]input, lists)
 			for k < len(s.Examples) && s.Examples[k].Passage == passage {

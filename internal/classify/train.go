@@ -3,10 +3,10 @@ package classify
 import (
 	"context"
 	"math"
-	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
+	"tercet/internal/cores"
 	"tercet/internal/corpus"
 )
 
@@ -104,7 +104,7 @@ func trainStage(ctx context.Context, r recipe, set Set, inputs []input) (stage, 
 		inputs[i].sparse = s.vocabulary.rows(inputs[i].sparse)
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(cores.Count)
 	for m := range s.members {
 		group.Go(func() (err error) {
 			var order []int

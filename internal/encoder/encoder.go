@@ -6,10 +6,11 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"runtime"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"tercet/internal/cores"
 )
 
 // The models that Tercet offers by name.
@@ -140,7 +141,7 @@ func normalize(v []float32) {
 func parallel(ctx context.Context, n int, do func(i int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var next atomic.Int64
-	for range min(n, runtime.GOMAXPROCS(0)) {
+	for range min(n, cores.Count) {
 		group.Go(func() error {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				if err := ctx.Err(); err != nil {

@@ -4,8 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
 	"sync"
+
+	"tercet/internal/cores"
 )
 
 // A search goes tile by tile, each small enough that its similarities are ranked while they are
@@ -72,8 +73,7 @@ func (x *Index) Search(ctx context.Context, queries Vectors, k int) ([][]Hit, er
 		hits[i] = all[i*k : i*k : (i+1)*k]
 	}
 	// Every core gets the same number of equal parts.
-	cores := runtime.GOMAXPROCS(0)
-	parts := min(n, (1+(n-1)/(cores*tileQueries))*cores)
+	parts := min(n, (1+(n-1)/(cores.Count*tileQueries))*cores.Count)
 	err := parallel(ctx, parts, func(part int) error {
 		from, to := part*n/parts, (part+1)*n/parts
 		some := Vectors{Dim: x.dim, Data: queries.Data[from*x.dim : to*x.dim]}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tercet/internal/classify/tfidf"
+	"tercet/internal/cores"
 	"tercet/internal/corpus"
 	"tercet/internal/llm"
 	"tercet/internal/suggest"
@@ -74,7 +74,7 @@ func (w *work) guess(ctx context.Context, model int) (g guesses, err error) {
 	case LLM:
 		g, err = w.ask(ctx, m)
 	default:
-		g, err = w.byFold(ctx, model, runtime.GOMAXPROCS(0), w.classical(m.Kind))
+		g, err = w.byFold(ctx, model, cores.Count, w.classical(m.Kind))
 	}
 	if err != nil {
 		return g, err

@@ -3,12 +3,12 @@ package suggest
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"tercet/internal/cores"
 	"tercet/internal/corpus"
 	"tercet/internal/encoder"
 	"tercet/internal/events"
@@ -76,7 +76,7 @@ func (n *session) labelAll(ctx context.Context, model *engine.Model, run *Run) e
 	}
 	n.report(stage, 0, int64(total))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), mostWindows))
+	group.SetLimit(min(cores.Count, mostWindows))
 	var keeping sync.Mutex // so that a coder's save waits for one chunk at most
 	done := 0
 	for w, err := range windows(q, p.ID) {

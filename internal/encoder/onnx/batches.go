@@ -3,10 +3,11 @@ package onnx
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"tercet/internal/cores"
 )
 
 // batchTokens is about the most tokens whose activations stay in a core's cache.
@@ -17,7 +18,7 @@ const batchTokens = 512
 // text can affect another. use is called concurrently, and must not change the output.
 func (t *Transformer) RunEach(ctx context.Context, tokens [][]int32, use func(row int, output []float32)) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(cores.Count)
 	for _, batch := range plan(tokens) {
 		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
