@@ -29,7 +29,7 @@ const (
 	// shortest is the least that a row is measured for, and longest the most that a job is waited for.
 	shortest, longest = 12 * time.Second, 15 * time.Minute
 	// retraining is how long that is watched. It goes on to label every item again, as the row before it has.
-	retraining = time.Minute
+	retraining = 2 * time.Minute
 )
 
 // desk sends what a coder's browser does.

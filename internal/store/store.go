@@ -36,7 +36,7 @@ type DB struct {
 	dsn             string
 	inUse           *flock.Flock // shared by every process that has the folder open
 	readers, writer *sql.DB
-	writes          chan *write
+	writes, chunks  chan *write
 	closing         chan struct{}
 	closed          chan struct{}
 	codebooks       sync.Map // codebookKey to *corpus.Codebook; a version never changes
@@ -48,7 +48,7 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 		return nil, corpus.Errorf(corpus.Invalid, "cannot use %s as the data folder: %w", dir, err)
 	}
 	db := &DB{Dir: dir, Now: time.Now, inUse: useLock(dir), dsn: source(filepath.Join(dir, FileName)) + "&_synchronous=FULL",
-		writes: make(chan *write), closing: make(chan struct{}), closed: make(chan struct{})}
+		writes: make(chan *write), chunks: make(chan *write), closing: make(chan struct{}), closed: make(chan struct{})}
 	if _, err := db.inUse.TryRLockContext(ctx, lockEvery); err != nil {
 		return nil, corpus.Errorf(corpus.Invalid, "cannot write in the data folder: %w", err)
 	}

@@ -123,3 +123,23 @@ func TestAFullDiskGivesAClearErrorAndNoDamage(t *testing.T) {
 		t.Fatal(names, err)
 	}
 }
+
+func TestASaveDoesNotWaitForAChunkThatCameAfterIt(t *testing.T) {
+	db, saved, chunked := open(t, t.TempDir()), make(chan bool), make(chan error)
+	must(t, db.Write(t.Context(), func(*Tx) error {
+		go func() {
+			chunked <- WriteChunks(t.Context(), db, []int{1}, func(*Tx, []int) error {
+				select {
+				case <-saved:
+					return nil
+				case <-time.After(10 * time.Second):
+					return errors.New("the save is waiting for this chunk")
+				}
+			})
+		}()
+		time.Sleep(20 * time.Millisecond)
+		return nil
+	}))
+	close(saved)
+	must(t, <-chunked)
+}

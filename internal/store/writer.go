@@ -50,12 +50,16 @@ type write struct {
 // Write runs fn atomically and returns once its changes are on disk. Everyone else's writes wait for fn, so it
 // must be brief, and must not call Write.
 func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
+	return db.send(ctx, db.writes, fn)
+}
+
+func (db *DB) send(ctx context.Context, to chan<- *write, fn func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	w := &write{fn: fn, done: make(chan struct{})}
 	select {
-	case db.writes <- w:
+	case to <- w:
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-db.closing:
@@ -72,7 +76,7 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 func WriteChunks[T any](ctx context.Context, db *DB, rows []T, fn func(*Tx, []T) error) error {
 	for size := Chunk; len(rows) > 0; {
 		n := min(size, len(rows))
-		err := db.Write(ctx, func(tx *Tx) error {
+		err := db.send(ctx, db.chunks, func(tx *Tx) error {
 			start := time.Now()
 			err := fn(tx, rows[:n:n])
 			size = min(max(int(time.Duration(n)*chunkTime/(time.Since(start)+1)), Chunk/10), Chunk)
@@ -95,6 +99,8 @@ func (db *DB) serveWrites() {
 		select {
 		case w := <-db.writes:
 			db.commit(w)
+		case w := <-db.chunks:
+			db.commit(w)
 		case <-watch.C:
 			if v := db.dataVersion(); v != version {
 				version = v
@@ -114,7 +120,8 @@ func (db *DB) dataVersion() (version int64) {
 	return version
 }
 
-// commit runs first, and whatever else is waiting, in one transaction: they share one sync to disk.
+// commit runs first, and the writes that are waiting, in one transaction: they share one sync to disk. Chunks wait
+// for one of their own, so that no save is held up by a chunk that came after it.
 func (db *DB) commit(first *write) {
 	batch := []*write{first}
 	err := func() (err error) {
@@ -128,13 +135,12 @@ func (db *DB) commit(first *write) {
 		}
 		defer func() { err = errors.Join(err, tx.end()) }()
 		q := Queries{db: db, ctx: context.Background(), conn: tx, writing: true}
-		start := time.Now()
 		// The first has nobody's work to spare, so it does without a savepoint, inside which every statement
 		// costs as much as the pages changed before it.
 		if first.run(&Tx{Queries: q}); first.err != nil {
 			return nil
 		}
-		for time.Since(start) < batchTime {
+		for start := time.Now(); time.Since(start) < batchTime; {
 			select {
 			case w := <-db.writes:
 				batch = append(batch, w)

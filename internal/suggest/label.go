@@ -3,10 +3,13 @@ package suggest
 import (
 	"context"
 	"fmt"
+	"time"
 
+	"tercet/internal/corpus"
 	"tercet/internal/encoder"
 	"tercet/internal/jobs"
 	"tercet/internal/llm"
+	"tercet/internal/store"
 )
 
 // Label handles LabelJob.
@@ -64,10 +67,22 @@ func (s *Service) Learn(ctx context.Context, job *jobs.Run) error {
 	if err != nil || last.Codebook == job.Project.Codebook.Version && !last.outgrown(verdicts) {
 		return err
 	}
+	if err := awaitRouting(q, job.Project.ID); err != nil {
+		return err
+	}
 	return s.withSession(ctx, job.Project, job.Progress, func(n *session) error {
 		_, err := n.relabel(ctx, true, false)
 		return err
 	})
+}
+
+// awaitRouting lets a re-ranking finish. Learning takes every core, which would slow its writes and the saves behind them.
+func awaitRouting(q *store.Queries, project corpus.ProjectID) error {
+	for ; ; time.Sleep(50 * time.Millisecond) {
+		if job, err := q.LatestJob(project, jobs.Route); job == nil || job.State != store.JobRunning {
+			return err
+		}
+	}
 }
 
 // outgrown reports whether there are enough new verdicts to be worth a run's cost: one for every hundred examples
