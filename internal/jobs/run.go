@@ -63,7 +63,7 @@ func (r *Run) snapshot() store.Job {
 	return r.job
 }
 
-// Contain, when deferred, turns a panic into an error, so that it ends a job and not the server.
+// Contain turns a panic into an error, so that it ends a job and not the server. Defer it.
 func Contain(err *error) {
 	if p := recover(); p != nil {
 		*err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())

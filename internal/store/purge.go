@@ -20,9 +20,12 @@ type Lineage struct {
 	Others []corpus.ProjectID `json:"others"`
 }
 
-// TracesSetting is true, for the whole installation, from the start of an erasure until no copy has what it erased.
-// Meanwhile LineageSetting says from which project that was.
-const TracesSetting, LineageSetting = "erased traces", "erased from"
+const (
+	// TracesSetting is true, for the whole installation, from the start of an erasure until no copy has what it erased.
+	TracesSetting = "erased traces"
+	// LineageSetting says meanwhile from which project that was.
+	LineageSetting = "erased from"
+)
 
 // Lineage gives a project's.
 func (q *Queries) Lineage(project corpus.ProjectID) (Lineage, error) {
