@@ -2,7 +2,6 @@ package export
 
 import (
 	"context"
-	"fmt"
 
 	"tercet/internal/corpus"
 	"tercet/internal/store"
@@ -53,7 +52,7 @@ func (s Summary) Selection() string {
 	case s.Difficult == s.Agreed:
 		return "They were chosen for difficulty, " + skewed
 	case s.Difficult > 0:
-		return fmt.Sprintf("Of these, %d were chosen for difficulty, %s", s.Difficult, skewed)
+		return corpus.Sprintf("Of these, %d were chosen for difficulty, %s", s.Difficult, skewed)
 	case s.Random == s.Agreed:
 		return "They were drawn at random."
 	}
