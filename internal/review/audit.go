@@ -81,8 +81,16 @@ func (w *work) addStratum(d draw) error {
 // free takes an item out of its round unless a coder has started it, and reports whether it now is in none.
 func (w *work) free(item corpus.ItemID) (bool, error) {
 	task, err := w.CurrentTask(item)
+	if err != nil {
+		return false, err
+	}
+	return w.withdraw(task)
+}
+
+// withdraw is free for a caller that has read the item's current task, if any.
+func (w *work) withdraw(task *store.Task) (bool, error) {
 	if task == nil {
-		return err == nil, err
+		return true, nil
 	}
 	n, err := w.DeleteUnstarted(task.ID)
 	return n == 1, err

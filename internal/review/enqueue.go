@@ -35,10 +35,8 @@ func (w *work) replace(old *store.Task, task store.Task, audit bool) (bool, erro
 	if can, err := w.Sendable(task.Item, audit); err != nil || !can {
 		return false, err
 	}
-	if old != nil {
-		if n, err := w.DeleteUnstarted(old.ID); err != nil || n == 0 {
-			return false, err
-		}
+	if free, err := w.withdraw(old); err != nil || !free {
+		return false, err
 	}
 	w.Notify(w.project.ID, events.Queue)
 	_, err := w.AddTask(w.project.ID, task, route.Decide(task.Plan, nil, w.team))

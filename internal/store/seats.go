@@ -37,7 +37,7 @@ type SplitTask struct {
 	Answers *[]corpus.Answer
 }
 
-// SplitTasks lists a round's, in the order served.
+// SplitTasks lists such tasks of a round, in the order served.
 func (q *Queries) SplitTasks(round corpus.RoundID) ([]SplitTask, error) {
 	met := map[string]*[]corpus.Answer{}
 	return all(q, func(t *SplitTask) []any { return []any{&t.ID, &t.Item, asShared[[]corpus.Answer]{&t.Answers, met}} },
